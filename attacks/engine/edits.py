@@ -1,0 +1,57 @@
+"""The differences between an original and its variant."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+_TOKEN = re.compile(r"\w+(?:['’]\w+)*|\s+|.", re.DOTALL)
+
+
+class Edit(NamedTuple):
+    """`old`, which stands at `start:end` in the original, becomes `new`."""
+
+    start: int
+    end: int
+    old: str
+    new: str
+
+
+class Piece(NamedTuple):
+    old: str
+    new: str
+    changed: bool
+
+
+def pieces(original: str, edits: Iterable[Edit]) -> Iterator[Piece]:
+    """Both texts, cut into stretches that are either shared or edited. The edits must be in text order."""
+    position = 0
+    for start, end, old, new in edits:
+        if shared := original[position:start]:
+            yield Piece(shared, shared, changed=False)
+        yield Piece(old, new, changed=True)
+        position = end
+    if shared := original[position:]:
+        yield Piece(shared, shared, changed=False)
+
+
+def apply_edits(original: str, edits: Iterable[Edit]) -> str:
+    return "".join(piece.new for piece in pieces(original, edits))
+
+
+def find_edits(original: str, variant: str) -> list[Edit]:
+    """Whole-word edits that turn `original` into `variant`, insertions and deletions included."""
+    before, after = _TOKEN.findall(original), _TOKEN.findall(variant)
+    offsets = [0, *accumulate(map(len, before))]
+    edits: list[Edit] = []
+    for tag, first, last, new_first, new_last in Levenshtein.opcodes(before, after):
+        if tag == "equal":
+            continue
+        start, end, new = offsets[first], offsets[last], "".join(after[new_first:new_last])
+        if edits and edits[-1].end == start:
+            touching = edits.pop()
+            start, new = touching.start, touching.new + new
+        edits.append(Edit(start, end, original[start:end], new))
+    return edits

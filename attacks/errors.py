@@ -1,0 +1,6 @@
+class InputError(ValueError):
+    """A mistake that the user can put right. Pages, the API and commands show its message as it is."""
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
