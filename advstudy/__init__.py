@@ -1,0 +1,1 @@
+"""Settings, processes, the dashboard and the API: the doors onto `attacks` and `annotation`."""

@@ -1,0 +1,3 @@
+from advstudy.cli import main
+
+main()

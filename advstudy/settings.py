@@ -1,0 +1,165 @@
+"""One settings file, fed by the environment. docs/deployment.md lists the variables."""
+
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+
+from advstudy.home import kept_secret, open_home
+
+env = environ.Env()
+PACKAGE = Path(__file__).resolve().parent
+HOME = open_home()
+
+DEBUG = env.bool("ADVSTUDY_DEBUG", default=False)
+SECRET_KEY = env.str("ADVSTUDY_SECRET_KEY", default="") or kept_secret(HOME / "secret-key")
+
+# Address
+
+PUBLIC_URL = env.str("ADVSTUDY_PUBLIC_URL", default="").rstrip("/")
+BEHIND_HTTPS_PROXY = PUBLIC_URL.startswith("https://")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ADVSTUDY_ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if BEHIND_HTTPS_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^health$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+# Django
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "axes",
+    "rest_framework",
+    "drf_spectacular_sidecar",
+    "attacks",
+    "annotation",
+    "advstudy",
+]
+MIDDLEWARE = [
+    "advstudy.proxy.forwarded_address",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "advstudy.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel holds the templates inside the package; a checkout, beside it.
+        "DIRS": [PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+FORM_RENDERER = "advstudy.dashboard.forms.Renderer"
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+LANGUAGE_CODE = "en-gb"
+TIME_ZONE = env.str("ADVSTUDY_TIME_ZONE", default="UTC")
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"redacting": {"()": "advstudy.logs.RedactingFormatter", "fmt": "%(levelname)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},  # it would log whatever was typed as a user name
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
+
+# Database
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+if env.str("DATABASE_URL", default=""):
+    database = env.db_url("DATABASE_URL")
+else:
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "advstudy.sqlite3"}
+    if not database["NAME"].exists():
+        database["NAME"].touch(mode=0o600)
+if "sqlite" in database["ENGINE"]:
+    # Without all of WAL, the timeout and IMMEDIATE, concurrent writers get "database is locked".
+    database["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "timeout": 20,
+        "transaction_mode": "IMMEDIATE",
+    }
+# Servers run a fixed number of threads, so one lasting connection each does a pool's job.
+DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+
+# Access
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "dashboard:login"
+LOGIN_REDIRECT_URL = "dashboard:home"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "dashboard/locked_out.html"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+        "form-action": ["'self'"],
+    }
+}
+
+# What the dashboard and the API may choose from, as NAME=WHERE,... Only the server's owner can add to these.
+
+VICTIMS = env.dict("ADVSTUDY_VICTIMS", default={})
+LEXICONS = env.dict("ADVSTUDY_LEXICONS", default={})
+CONSTRAINTS = env.dict("ADVSTUDY_CONSTRAINTS", default={})
+VECTORS = env.dict("ADVSTUDY_VECTORS", default={})
+
+# Jobs
+
+# By name, so that only a worker imports what they need.
+JOB_HANDLERS = {
+    "sample": "attacks.services.sampling.draw_run_sample",
+    "chunk": "attacks.services.chunks.attack_chunk",
+    "train": "attacks.services.training.train_victim",
+}
+JOB_LEASE = timedelta(seconds=env.float("ADVSTUDY_LEASE_SECONDS", default=30))
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="")
+if not CELERY_BROKER_URL:
+    CELERY_BROKER_TRANSPORT = "advstudy.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": HOME / "queue", "polling_interval": 0.1}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -1,0 +1,97 @@
+"""What all of advstudy's commands share: `--json`, plain errors, progress bars and a ready database."""
+
+import json
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError, call_command
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from tqdm import tqdm
+
+from attacks.errors import InputError
+
+# Django adds these to every command. They still work, but would bury ours in --help.
+_DJANGO_OPTIONS = {
+    "--version",
+    "--verbosity",
+    "--settings",
+    "--pythonpath",
+    "--traceback",
+    "--no-color",
+    "--force-color",
+}
+
+
+class Command(BaseCommand):
+    """Subclasses write `run`, which returns the `--json` object, and `describe`, which puts it in words."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = _DJANGO_OPTIONS
+    needs_database = True
+    offers_json = True
+
+    def run(self, **options: Any) -> dict[str, Any] | None:
+        raise NotImplementedError
+
+    def describe(self, result: dict[str, Any]) -> str:
+        return "\n".join(f"{key.replace('_', ' ').capitalize()}: {value}" for key, value in result.items())
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> Any:
+        parser: ArgumentParser = super().create_parser(prog_name, subcommand, **kwargs)
+        if self.offers_json:
+            parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+        return parser
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            if self.needs_database:
+                migrate()
+            result = self.run(**options)
+        except InputError as error:
+            raise CommandError(error) from error
+        except ValidationError as error:
+            raise CommandError(_in_words(error)) from error
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else error) from error
+        except OperationalError as error:
+            raise CommandError(f"The database is not available: {error}") from error
+        except KeyboardInterrupt:
+            raise CommandError("Stopped.", returncode=130) from None
+        if result is not None:
+            self.stdout.write(
+                json.dumps(result, cls=DjangoJSONEncoder) if options.get("json") else self.describe(result)
+            )
+
+
+def _in_words(error: ValidationError) -> str:
+    return " ".join(
+        message if field == "__all__" else f"{field.replace('_', '-')}: {message}"
+        for field, problems in error.update_error_dict({}).items()
+        for message in ValidationError(problems).messages
+    )
+
+
+def migrate() -> None:
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def progress_bar(title: str, unit: str = "text") -> Iterator[Callable[[int, int], None]]:
+    """Yields `report(done, total)`, which draws on standard error once the work has taken a second."""
+    with tqdm(
+        desc=title, unit=f" {unit}s", delay=1, leave=False, mininterval=0.2 if sys.stderr.isatty() else 10
+    ) as bar:
+
+        def report(done: int, total: int) -> None:
+            bar.total = total or None
+            bar.update(done - bar.n)
+
+        yield report

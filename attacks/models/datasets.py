@@ -1,0 +1,44 @@
+from django.db import models
+
+
+class DatasetQuerySet(models.QuerySet["Dataset"]):
+    def ready(self) -> "DatasetQuerySet":
+        return self.filter(ready=True)
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=100)
+    size = models.PositiveIntegerField(default=0)
+    labels = models.JSONField(default=dict, blank=True, help_text="Label -> number of texts.")
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the content, to notice a repeated import.")
+    # Imports write in short batches, so as not to hold SQLite's lock, and show nothing until all is in.
+    ready = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = DatasetQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("-id",)
+        constraints = [
+            models.UniqueConstraint(
+                fields=["name"],
+                condition=models.Q(ready=True),
+                name="dataset_name_is_unique",
+                violation_error_message="There is already a data set with this name.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Text(models.Model):
+    """Exactly as the user gave it, markup included. Ids follow the order of the file."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="texts")
+    body = models.TextField()
+    label = models.CharField(max_length=100, blank=True)
+    digest = models.BigIntegerField(help_text="Equal for texts that differ only in case, spacing or punctuation.")
+
+    def __str__(self) -> str:
+        return self.body[:60]

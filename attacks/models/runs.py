@@ -1,0 +1,104 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from attacks.engine.edits import Edit
+from attacks.engine.metrics import edit_metrics
+from attacks.models.datasets import Dataset, Text
+from attacks.models.status import UNFINISHED, Status
+
+MAX_COUNT = 1_000_000
+_COUNT_RANGE = [MinValueValidator(1), MaxValueValidator(MAX_COUNT)]
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def visible(self) -> "RunQuerySet":
+        """An imported run is all or nothing, so it stays out of sight until it is whole."""
+        return self.filter(models.Q(imported=False) | models.Q(status=Status.DONE))
+
+
+class Run(models.Model):
+    """One method against one victim on a sample of a data set, made here or imported from another tool."""
+
+    name = models.CharField(max_length=200)
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
+    method = models.CharField(max_length=100)
+    victim = models.CharField(max_length=500)
+    recipe = models.JSONField(default=dict, blank=True, help_text="The engine's Recipe; empty for an import.")
+    count = models.PositiveIntegerField(
+        null=True, blank=True, validators=_COUNT_RANGE, help_text="Correctly classified texts to attack; empty for all."
+    )
+    stop_after = models.PositiveIntegerField(
+        null=True, blank=True, validators=_COUNT_RANGE, help_text="Stop once this many attacks have succeeded."
+    )
+    include_training_texts = models.BooleanField(default=False)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    error = models.TextField(blank=True)
+    size = models.PositiveIntegerField(default=0, help_text="Examples when complete, skipped ones included.")
+    training_texts_left_out = models.PositiveIntegerField(default=0)
+    victim_fingerprint = models.CharField(max_length=64, blank=True)
+    version = models.CharField(max_length=40, blank=True, help_text="Of advstudy.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    imported = models.BooleanField(default=False)
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the content, to notice a repeated import.")
+    successes_only = models.BooleanField(default=False, help_text="The file held no failures, so no rate is known.")
+    lowercased = models.BooleanField(default=False, help_text="The other tool lower-cased its output.")
+    respaced = models.BooleanField(default=False, help_text="The other tool put spaces around punctuation.")
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("-id",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def unfinished(self) -> bool:
+        return self.status in UNFINISHED
+
+
+class Outcome(models.TextChoices):
+    SUCCESSFUL = "successful"
+    FAILED = "failed"
+    SKIPPED = "skipped"  # the victim was wrong to begin with
+    ERROR = "error"
+
+
+class Example(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="examples", db_index=False)
+    position = models.PositiveIntegerField(help_text="In the run's sample or file, from 0.")
+    text = models.ForeignKey(Text, models.CASCADE, related_name="examples")
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    queries = models.PositiveIntegerField(null=True, blank=True)
+    seconds = models.FloatField(default=0)
+    words = models.PositiveIntegerField(default=0)
+    edit_rate = models.FloatField(default=0)
+    cv = models.FloatField(null=True, blank=True)
+    gap_score = models.FloatField(null=True, blank=True)
+    class_before = models.CharField(max_length=100, blank=True)
+    class_after = models.CharField(max_length=100, blank=True)
+    confidence_before = models.FloatField(null=True, blank=True)
+    confidence_after = models.FloatField(null=True, blank=True)
+    error = models.TextField(blank=True)
+    # The long columns come last: SQLite then reads the short ones without walking overflow pages.
+    edit_rows = models.JSONField(default=list, blank=True, help_text="[start, end, old, new], in text order.")
+    original = models.TextField(help_text="As attacked; another tool's log may spell the text its own way.")
+    adversarial = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "position"], name="one_example_per_place_in_a_run")]
+
+    def __str__(self) -> str:
+        return f"Example {self.position + 1}"
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [Edit(*row) for row in self.edit_rows]
+
+    def record_edits(self, edits: list[Edit]) -> None:
+        """Set the edits of `original`, and the figures that follow from them."""
+        self.edit_rows = [list(edit) for edit in edits]
+        self.words, _, self.edit_rate, self.cv, self.gap_score = edit_metrics(self.original, edits)

@@ -1,0 +1,105 @@
+"""Queueing, running and recovering jobs. A lost or repeated message, or a dead worker, changes no result."""
+
+import logging
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
+from celery import current_app
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from kombu.exceptions import OperationalError as BrokerError
+
+from attacks.errors import InputError
+from attacks.models import Job, Run, Status
+from attacks.models.status import UNFINISHED
+from attacks.services.leases import Lease, LeaseLost
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+LONGEST_WAIT_FOR_A_MESSAGE = timedelta(minutes=5)
+
+
+def enqueue(*, kind: str, title: str = "", arguments: dict[str, Any], run: Run | None = None) -> Job:
+    return enqueue_all([Job(kind=kind, title=title[:300], arguments=arguments, run=run)])[0]
+
+
+def enqueue_all(jobs: list[Job]) -> list[Job]:
+    for job in jobs:
+        job.due_at = timezone.now() + settings.JOB_LEASE
+    Job.objects.bulk_create(jobs)
+    transaction.on_commit(lambda: _publish(job.pk for job in jobs))
+    return jobs
+
+
+def _publish(ids: Iterable[int]) -> None:
+    try:
+        with current_app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+            for job_id in ids:
+                current_app.send_task("attacks.work", [job_id], connection=connection, retry=False)
+    except (BrokerError, OSError) as error:
+        logger.warning("The broker is out of reach (%s); the sweeper will try again.", type(error).__name__)
+
+
+def work(job_id: int) -> None:
+    """Do the job, unless someone else has it or it is over."""
+    lease = Lease.take(job_id)
+    if lease is None:
+        return
+    try:
+        with lease.kept_alive():
+            import_string(settings.JOB_HANDLERS[lease.job.kind])(lease)
+    except LeaseLost:
+        pass
+    except InputError as error:
+        _fail(lease.held, str(error))
+    except ValidationError as error:
+        _fail(lease.held, " ".join(error.messages))
+    except Exception as error:
+        logger.exception("Job %s failed on attempt %s", job_id, lease.job.attempt)
+        _retry_or_fail(lease.held, f"{type(error).__name__}: {error}")
+
+
+def sweep() -> None:
+    """Take back the jobs of dead workers, and publish again those whose message may be lost."""
+    due = Job.objects.filter(due_at__lte=timezone.now())
+    if (abandoned := due.filter(status=Status.RUNNING)).exists():
+        _retry_or_fail(abandoned, f"The worker died {MAX_ATTEMPTS} times on this job. It may be out of memory.")
+    now = timezone.now()
+    overdue = Job.objects.filter(status=Status.WAITING, due_at__lte=now)
+    if waiting := list(overdue.values_list("pk", "created_at")):
+        # A job in a long queue looks just like a lost one, so wait longer each time.
+        age = now - max(created_at for _, created_at in waiting)
+        overdue.update(due_at=now + max(settings.JOB_LEASE, min(age, LONGEST_WAIT_FOR_A_MESSAGE)))
+        _publish(pk for pk, _ in waiting)
+
+
+def cancel(jobs: QuerySet[Job]) -> None:
+    """A worker that holds one of these finds out at its next report, and stores nothing."""
+    jobs.filter(status__in=UNFINISHED).update(status=Status.CANCELLED)
+
+
+@transaction.atomic
+def end_run(run_id: int, status: Status, error: str = "") -> None:
+    if Run.objects.filter(pk=run_id, status__in=UNFINISHED).update(
+        status=status, error=error, finished_at=timezone.now()
+    ):
+        cancel(Job.objects.filter(run=run_id))
+
+
+def _retry_or_fail(jobs: QuerySet[Job], error: str) -> None:
+    jobs.filter(attempt__lt=MAX_ATTEMPTS).update(status=Status.WAITING, due_at=timezone.now(), done=0)
+    _fail(jobs, error)
+
+
+@transaction.atomic
+def _fail(jobs: QuerySet[Job], error: str) -> None:
+    for run_id in set(jobs.exclude(run=None).values_list("run", flat=True)):
+        end_run(run_id, Status.FAILED, error)
+    jobs.update(status=Status.FAILED, error=error)

@@ -1,0 +1,86 @@
+"""A worker's hold on one attempt at a job."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from attacks.models import Job, Run, Status
+
+SECONDS_BETWEEN_REPORTS = 0.5
+
+
+class LeaseLost(Exception):
+    """The job was cancelled, deleted or given to another worker."""
+
+
+class Lease:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._reported_at = time.monotonic()
+
+    @classmethod
+    def take(cls, job_id: int) -> Self | None:
+        job = Job.objects.filter(pk=job_id, status=Status.WAITING).first()
+        if job is None or not Job.objects.filter(pk=job_id, status=Status.WAITING, attempt=job.attempt).update(
+            status=Status.RUNNING, attempt=F("attempt") + 1, due_at=timezone.now() + settings.JOB_LEASE
+        ):
+            return None
+        job.attempt += 1
+        return cls(job)
+
+    @property
+    def held(self) -> QuerySet[Job]:
+        """The job's row for as long as this attempt owns it, and then nothing."""
+        return Job.objects.filter(pk=self.job.pk, status=Status.RUNNING, attempt=self.job.attempt)
+
+    def report(self, done: int, total: int) -> None:
+        """Show progress. Cheap enough to call for every text."""
+        if time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
+            self._reported_at = time.monotonic()
+            self._update(done=done, total=total)
+
+    def leave_note(self, note: dict[str, Any]) -> None:
+        """For the next attempt to find in `job.result`, should this one die."""
+        self._update(result=note)
+
+    @contextmanager
+    def finishing(self, result: dict[str, Any] | None = None) -> Iterator[None]:
+        """A transaction that marks the job done, and is entered only if this attempt still owns it."""
+        with transaction.atomic():
+            if self.job.run_id:
+                # A run's jobs finish one at a time, so exactly one sees that it is the last.
+                # Cancelling locks in the same order, run first.
+                list(Run.objects.filter(pk=self.job.run_id).select_for_update().values_list("pk"))
+            self._update(status=Status.DONE, done=F("total"), result=result or {})
+            yield
+
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        """Renew the lease from a thread, since one text or one download can outlast it."""
+        finished = threading.Event()
+        threading.Thread(target=self._renew_until, args=[finished], daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+
+    def _renew_until(self, finished: threading.Event) -> None:
+        while not finished.wait(settings.JOB_LEASE.total_seconds() / 4):
+            try:
+                self.held.update(due_at=timezone.now() + settings.JOB_LEASE)
+            except DatabaseError:
+                continue  # the database may be back before the lease ends
+            finally:
+                connection.close()
+
+    def _update(self, **values: Any) -> None:
+        if not self.held.update(**values):
+            raise LeaseLost

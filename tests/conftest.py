@@ -1,0 +1,67 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from django.test import Client
+from hypothesis import settings
+
+from attacks.models import Job, Status
+from attacks.services import jobs
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs the real corpora in ../shared/data")
+    return folder
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    client.user = user
+    return client
+
+
+@pytest.fixture
+def researcher(django_user_model):
+    """A client that is signed in as a researcher; `.user` is the account."""
+    return signed_in(django_user_model.objects.create_user("researcher", is_staff=True))
+
+
+@pytest.fixture
+def reader(django_user_model):
+    return signed_in(django_user_model.objects.create_user("reader"))
+
+
+@pytest.fixture
+def administrator(django_user_model):
+    return signed_in(django_user_model.objects.create_superuser("administrator"))
+
+
+@pytest.fixture
+def work_jobs(db):
+    """Call it to do every waiting job in this process, as a worker would."""
+
+    def work():
+        while job := Job.objects.filter(status=Status.WAITING).first():
+            jobs.work(job.pk)
+
+    return work
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium through Playwright. Its event loop makes Django's ORM refuse this thread, hence the variable."""
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        pytest.skip("needs Chromium on PATH")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=path)
