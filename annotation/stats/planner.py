@@ -1,0 +1,85 @@
+"""From the smallest difference that matters to the size of a study, and back."""
+
+import math
+from bisect import bisect_left
+from typing import NamedTuple
+
+from annotation.stats.distributions import LEVEL, t_below, t_quantile
+from annotation.stats.jackknife import Variance
+from attacks.errors import InputError
+
+POWER = 0.8
+MOST_VOLUNTEERS = 1_000_000
+_SAFETY = 1.1  # the jackknife errs on the wide side
+
+
+class Components(NamedTuple):
+    """How much one answer varies with the rater's taste for a method, with the item, and by itself."""
+
+    rater: float
+    source: float
+    answer: float
+
+
+RATINGS = Components(0.058, 0.175, 0.749)  # in points of a 1-5 scale, squared
+CHOICES = Components(0.0075, 0.023, 0.167)  # for yes or no, right or wrong
+
+
+class Size(NamedTuple):
+    volunteers: int
+    sources: int  # that every method flipped
+    answers_per_method: float
+
+
+def power(components: Components, size: Size, difference: float, *, comparisons: int = 1) -> float:
+    """The chance of finding a true `difference` between two methods, as one of `comparisons` corrected together."""
+    error, df = _error_and_df(components, size)
+    return t_below(df, difference / error - _critical(df, comparisons))
+
+
+def detectable_difference(components: Components, size: Size, *, comparisons: int = 1) -> float | None:
+    """The smallest difference that a study of this size finds four times in five; None if it is too small for any."""
+    if min(size) < 2:
+        return None
+    error, df = _error_and_df(components, size)
+    return error * (_critical(df, comparisons) + t_quantile(df, POWER))
+
+
+def size_needed(
+    components: Components,
+    difference: float,
+    *,
+    methods: int,
+    answers_per_volunteer: float,
+    answers_per_item: int,
+    comparisons: int = 1,
+) -> Size:
+    """The smallest study that finds `difference` four times in five. Answers count those on shared sources."""
+
+    def size(volunteers: int) -> Size:
+        answers = volunteers * answers_per_volunteer / methods
+        return Size(volunteers, math.ceil(answers / answers_per_item), answers)
+
+    def suffices(volunteers: int) -> bool:
+        smallest = detectable_difference(components, size(volunteers), comparisons=comparisons)
+        return smallest is not None and smallest <= difference
+
+    if not suffices(MOST_VOLUNTEERS):
+        raise InputError(f"No study of up to {MOST_VOLUNTEERS:,} volunteers can find a difference of {difference:g}.")
+    return size(bisect_left(range(MOST_VOLUNTEERS), True, key=suffices))
+
+
+def _critical(df: float, comparisons: int) -> float:
+    return t_quantile(df, 1 - LEVEL / 2 / max(1, comparisons))  # Holm's first and strictest step
+
+
+def _error_and_df(components: Components, size: Size) -> tuple[float, float]:
+    noise = 2 * components.answer / size.answers_per_method
+    expected = Variance(
+        raters=2 * components.rater / size.volunteers + noise,
+        sources=2 * components.source / size.sources + noise,
+        cells=noise,
+        rater_freedom=max(1, size.volunteers - 1),
+        source_freedom=max(1, size.sources - 1),
+    )
+    return math.sqrt(_SAFETY * expected.of_difference), expected.df(expected.of_difference)
