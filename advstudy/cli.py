@@ -1,9 +1,37 @@
+"""The `advstudy` command: Django's own, with a shorter front page."""
+
 import os
 import sys
+from importlib.metadata import version
 
-from django.core.management import execute_from_command_line
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+OUR_APPS = ("attacks", "annotation", "advstudy")
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "advstudy.settings")
-    execute_from_command_line(["advstudy", *sys.argv[1:]])
+    match sys.argv[1:]:
+        case [] | ["-h" | "--help" | "help"]:
+            print(_overview())
+        case ["--version"]:
+            print(version("advstudy"))
+        case arguments:
+            execute_from_command_line(["advstudy", *arguments])
+
+
+def _overview() -> str:
+    django.setup()
+    lines = [
+        f"  {name:17}{load_command_class(app, name).help.partition('. ')[0].rstrip('.')}"
+        for name, app in sorted(get_commands().items())
+        if app in OUR_APPS
+    ]
+    return "\n".join(
+        [
+            "usage: advstudy COMMAND [--help]\n",
+            *lines,
+            "\nNew here? Try 'advstudy demo'. Django's commands work too: 'advstudy help --commands'.",
+        ]
+    )

@@ -152,7 +152,11 @@ JOB_HANDLERS = {
     "sample": "attacks.services.sampling.draw_run_sample",
     "chunk": "attacks.services.chunks.attack_chunk",
     "train": "attacks.services.training.train_victim",
+    "clear": "attacks.services.deletion.clear_dataset",
 }
+SWEEPER_CHORES = [
+    "attacks.services.jobs.sweep",
+]
 JOB_LEASE = timedelta(seconds=env.float("ADVSTUDY_LEASE_SECONDS", default=30))
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="")
 if not CELERY_BROKER_URL:

@@ -1,8 +1,31 @@
+"""The two loops of background work: Celery's task, and the sweeper."""
+
+import logging
+import time
+from typing import NoReturn
+
 from celery import shared_task
+from django.conf import settings
+from django.db import close_old_connections
+from django.utils.module_loading import import_string
 
 from attacks.services import jobs
+
+logger = logging.getLogger(__name__)
 
 
 @shared_task(name="attacks.work")
 def work(job_id: int) -> None:
     jobs.work(job_id)
+
+
+def sweep_forever() -> NoReturn:
+    chores = [import_string(path) for path in settings.SWEEPER_CHORES]
+    while True:
+        for chore in chores:
+            try:
+                close_old_connections()
+                chore()
+            except Exception:  # the database may be restarting, and recovery depends on this loop
+                logger.exception("The sweeper will try again")
+        time.sleep(settings.JOB_LEASE.total_seconds() / 10)

@@ -8,9 +8,13 @@ from django.utils.safestring import SafeString, mark_safe
 from attacks.engine.edits import Edit, find_edits, pieces
 from attacks.engine.words import readable
 from attacks.models import Example
+from attacks.services.jobs import workers_missing
+
+CONTEXT_CHARACTERS = 130
 
 register = template.Library()
 register.filter(readable)
+register.simple_tag(workers_missing)
 
 
 @register.simple_tag(takes_context=True)
@@ -30,18 +34,31 @@ def figure(value: float | None, digits: int = 2) -> str:
     return "–" if value is None else f"{value:,.{digits}f}"
 
 
+@register.filter
+def items(mapping: dict[str, int]) -> list[tuple[str, int]]:
+    """For users' keys, where `mapping.items` would find a key named "items"."""
+    return sorted(mapping.items())
+
+
 @register.simple_tag
-def with_edits(original: str, edits: Iterable[Edit]) -> SafeString:
+def with_edits(original: str, edits: Iterable[Edit], brief: bool = False) -> SafeString:
     """One text that shows both versions: old words struck out, new ones beside them."""
     return mark_safe(
         "".join(
-            format_html("<del>{}</del><ins>{}</ins>", old, new) if changed else escape(old)
+            format_html("<del>{}</del><ins>{}</ins>", old, new) if changed else escape(_shorten(old) if brief else old)
             for old, new, changed in pieces(original, edits)
         )
     )
 
 
+def _shorten(stretch: str) -> str:
+    if len(stretch) < 3 * CONTEXT_CHARACTERS:
+        return stretch
+    start, end = stretch[:CONTEXT_CHARACTERS], stretch[-CONTEXT_CHARACTERS:]
+    return f"{start.rsplit(' ', 1)[0]} […] {end.split(' ', 1)[-1]}"
+
+
 @register.simple_tag
-def example_text(example: Example) -> SafeString:
+def example_text(example: Example, brief: bool = False) -> SafeString:
     original = readable(example.original)
-    return with_edits(original, find_edits(original, readable(example.adversarial)) if example.edit_rows else [])
+    return with_edits(original, find_edits(original, readable(example.adversarial)) if example.edit_rows else [], brief)

@@ -80,6 +80,13 @@ def sweep() -> None:
         _publish(pk for pk, _ in waiting)
 
 
+def workers_missing() -> bool:
+    """Whether work has been waiting a while with nobody at any job."""
+    waiting = Job.objects.filter(status=Status.WAITING, created_at__lt=timezone.now() - settings.JOB_LEASE / 2)
+    lately_busy = Job.objects.filter(status__in=[Status.RUNNING, Status.DONE], attempt__gt=0, due_at__gt=timezone.now())
+    return waiting.exists() and not lately_busy.exists()
+
+
 def cancel(jobs: QuerySet[Job]) -> None:
     """A worker that holds one of these finds out at its next report, and stores nothing."""
     jobs.filter(status__in=UNFINISHED).update(status=Status.CANCELLED)

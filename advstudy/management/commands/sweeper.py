@@ -1,0 +1,12 @@
+from typing import Any
+
+from attacks.management import base
+from attacks.tasks import sweep_forever
+
+
+class Command(base.Command):
+    help = "Recover the jobs of dead workers and lost messages, until stopped."
+    needs_database = offers_json = False
+
+    def run(self, **options: Any) -> None:
+        sweep_forever()
