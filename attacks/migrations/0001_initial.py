@@ -67,6 +67,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("method", models.CharField(max_length=100)),
                 ("victim", models.CharField(max_length=500)),
+                ("victim_source", models.TextField(blank=True, help_text="Where to load an unregistered victim from.")),
                 (
                     "recipe",
                     models.JSONField(blank=True, default=dict, help_text="The engine's Recipe; empty for an import."),

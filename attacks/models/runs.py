@@ -23,6 +23,7 @@ class Run(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     method = models.CharField(max_length=100)
     victim = models.CharField(max_length=500)
+    victim_source = models.TextField(blank=True, help_text="Where to load an unregistered victim from.")
     recipe = models.JSONField(default=dict, blank=True, help_text="The engine's Recipe; empty for an import.")
     count = models.PositiveIntegerField(
         null=True, blank=True, validators=_COUNT_RANGE, help_text="Correctly classified texts to attack; empty for all."
