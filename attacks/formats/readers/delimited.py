@@ -1,0 +1,142 @@
+"""CSV and TSV, with commas, tabs, semicolons or bars."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from statistics import median_low
+from typing import IO
+
+from attacks.errors import InputError
+from attacks.formats import limits
+from attacks.formats.formulas import unguard
+from attacks.formats.readers.layouts import (
+    HEADER_SEARCH_ROWS,
+    Layout,
+    Problem,
+    Record,
+    Records,
+    grid_layouts,
+    is_blank,
+    text_from_start,
+)
+
+SEPARATORS = "\t,;|"
+_BAD_QUOTE = 'A quotation mark is out of place. Inside a quoted text, write it twice ("").'
+# Code fences, and the progress bar and summary that people paste below a TextAttack log.
+_DECORATION = re.compile(r"```\w*$|\+-[-+]+\+$|\| .* \|$|\[Succeeded / Failed / Skipped / Total\]")
+
+csv.field_size_limit(limits.ROW_CHARACTERS + 1)
+
+
+def layouts(stream: IO[bytes]) -> Iterator[Layout]:
+    tops = {grid: grid.top() for grid in (Grid(stream, separator) for separator in SEPARATORS)}
+    for grid in sorted(tops, key=lambda grid: _evenness(tops[grid]), reverse=True):
+        yield from grid_layouts(tops[grid], partial(_records, grid))
+
+
+@dataclass(frozen=True)
+class Grid:
+    stream: IO[bytes]
+    separator: str
+    quoted: bool = True
+    spaced: bool = False  # a space follows each separator
+
+    def rows(self) -> Records:
+        start, length = 1, 0
+
+        def lines(text: IO[str]) -> Iterator[str]:
+            nonlocal length
+            while line := text.readline(limits.ROW_CHARACTERS + 1):
+                length += len(line)
+                limits.check_row_length(length, start)
+                yield line
+
+        with text_from_start(self.stream) as text:
+            reader = csv.reader(
+                lines(text),
+                delimiter=self.separator,
+                quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+                skipinitialspace=self.spaced,
+                strict=True,
+            )
+            for count in range(limits.ROWS + 2):
+                limits.check_rows(count)
+                try:
+                    yield start, next(reader)
+                except StopIteration:
+                    return
+                except csv.Error:
+                    if reader.line_num > start:  # where the next row begins is now anyone's guess
+                        raise UnclosedQuote(start) from None
+                    yield Problem(start, _BAD_QUOTE)
+                start, length = reader.line_num + 1, 0
+
+    def top(self) -> list[Record]:
+        found = []
+        try:
+            for row in islice(replace(self, spaced=True).rows(), HEADER_SEARCH_ROWS):
+                if not isinstance(row, Problem):
+                    found.append(row)
+        except UnclosedQuote:
+            pass  # a sign of the wrong separator; with the right one it is met again, and reported
+        return found
+
+    def quotes_are_sound(self) -> bool:
+        try:
+            return not any(isinstance(row, Problem) for row in self.rows())
+        except UnclosedQuote:
+            return False
+
+
+class UnclosedQuote(InputError):
+    def __init__(self, line: int) -> None:
+        super().__init__(f"A quotation mark in the row on line {line} is never closed. Is the file cut short?", "file")
+
+
+def _evenness(top: list[Record]) -> tuple[int, int]:
+    """How well a separator fits: the number of rows that it cuts to the usual width, and that width."""
+    widths = [len(cells) for _, cells in top if len(cells) > 1]
+    usual = median_low(widths or [0])
+    return widths.count(usual), usual
+
+
+def _records(grid: Grid, header: Record) -> Records:
+    header_line, headers = header
+    width = max(index for index, name in enumerate(headers, 1) if name.strip())
+    grid = replace(grid, spaced=_is_spaced(grid, header_line))
+    # Spreadsheets and pandas quote their tab-separated files. Corpora such as GLUE's do not, and texts may open with ".
+    if grid.separator == "\t" and not grid.quotes_are_sound():
+        grid = replace(grid, quoted=False)
+    guarded = _is_our_export(grid.stream)
+    for row in grid.rows():
+        if row[0] <= header_line:
+            continue
+        if isinstance(row, Problem):
+            yield row
+            continue
+        line, cells = row
+        if is_blank(cells) or (is_blank(cells[1:]) and _DECORATION.match(cells[0].strip())):
+            continue
+        if len(cells) > width and not is_blank(cells[width:]):
+            hint = f"A text that holds {grid.separator!r} must be in quotation marks."
+            yield Problem(line, f"The row has {len(cells)} cells but the header has {width}. {hint}")
+        else:
+            yield line, [unguard(cell) for cell in cells] if guarded else cells
+
+
+def _is_spaced(grid: Grid, header_line: int) -> bool:
+    """The header decides, so that elsewhere a text's own leading space is kept."""
+    header = next((row for row in grid.rows() if row[0] >= header_line), None)
+    if header is None or isinstance(header, Problem):
+        return False
+    return all(cell.startswith(" ") for cell in header[1][1:] if cell)
+
+
+def _is_our_export(stream: IO[bytes]) -> bool:
+    """Other programs seldom quote the first header after a byte-order mark, and their apostrophes are their own."""
+    stream.seek(0)
+    return stream.read(4) == codecs.BOM_UTF8 + b'"'

@@ -1,0 +1,43 @@
+"""One form for all the texts of a study, so that a tool's lower-casing or re-spacing cannot give its variants away."""
+
+import re
+
+from attacks.engine.words import readable
+
+# Named here, not as "all but letters", so that look-alike letters, combining marks and invisible characters stay put.
+_PUNCTUATION = r"!-/:-@\[-`{-~¡-¬®-±´¶-¸»¿‐-‧‰-⁞€"
+_SPACE = r" \t\n\r\f\v\x85"
+_TOKEN = re.compile(rf"[{_PUNCTUATION}]|[^{_PUNCTUATION}{_SPACE}]+")
+_SPACED_TAG = re.compile(r"< *(/?) *(br|hr|p|i|b|u|em|strong|li|ul|div|span) *(/?) *>", re.IGNORECASE)
+_SPACED_ENTITY = re.compile(r"& *(#?) *(amp|quot|apos|lt|gt|nbsp|\d{2,5}) *;")
+_TREEBANK_QUOTE = re.compile(r"` ?`|' ?'")
+_TREEBANK_SPLIT = re.compile(r"(?<=\w) (?=n ['’] t\b)|(?<=\bcan) (?=not\b)|(?<=\b[gw][oa]n) (?=na\b)", re.IGNORECASE)
+_CLITIC = re.compile(r"(?<=\w) (['’]) (?=(?:s|t|d|m|ll|re|ve)\b)", re.IGNORECASE)
+_INSIDE_NUMBER = re.compile(r"(?<=\d) ([.,:]) (?=\d)")
+_CLOSE_UP = re.compile(r" (?=[.,;:!?%)\]”…])|(?<=[(\[“$£€]) ")
+_FIELD = re.compile(r"([^\W\d_][\w-]{0,30}) ?: (.*)")
+
+
+def uniform(text: str, *, lowercased: bool, respaced: bool) -> str:
+    """The text as people read it (see `readable`), in lower case and with standard spacing where asked."""
+    if respaced:
+        text = readable(_SPACED_ENTITY.sub(r"&\1\2;", _SPACED_TAG.sub(r"<\1\2\3>", text)))
+        fields = named_fields(text)
+        text = "\n".join(f"{name}: {_respace(value)}" for name, value in fields) if fields else _respace(text)
+    else:
+        text = readable(text)
+    return text.lower() if lowercased else text
+
+
+def named_fields(text: str) -> list[tuple[str, str]]:
+    """The parts of a sentence pair, which is stored as `Name: text` lines. Any other text has none."""
+    lines = text.split("\n")
+    fields = [(match[1], match[2]) for line in lines if (match := _FIELD.fullmatch(line))]
+    return fields if len(fields) == len(lines) > 1 else []
+
+
+def _respace(text: str) -> str:
+    """Every space is derived from the words and marks alone, so none of the text's own spacing is left."""
+    text = " ".join(_TOKEN.findall(text))
+    text = _TREEBANK_SPLIT.sub("", _TREEBANK_QUOTE.sub('"', text))
+    return _CLOSE_UP.sub("", _INSIDE_NUMBER.sub(r"\1", _CLITIC.sub(r"\1", text)))
