@@ -3,25 +3,53 @@
 import hashlib
 import html
 import re
+import string
 import unicodedata
 
 # Only real tag names, so that "a <b and c> d" or "<3" stays text.
 _TAGS = "a|b|br|blockquote|center|code|div|em|font|h[1-6]|hr|i|img|li|ol|p|pre|small|span|strong|sub|sup|u|ul"
-_TAG = rf"</?(?:{_TAGS})(?:\s+[\w-]+\s*=[^<>]{{0,500}})?\s*/?>"
-_ENTITY = r"&(?:[a-z]{2,8}|#\d{1,6}|#x[0-9a-f]{1,5});"
-_BREAKS = re.compile(r"(?:<(?:br|hr|/?p|/?div|/?li)\s*/?>\s*)+", re.IGNORECASE)
-_TAG_PATTERN = re.compile(_TAG, re.IGNORECASE)
-_ENTITY_PATTERN = re.compile(_ENTITY, re.IGNORECASE)
-_MARKUP_OR_WORD = re.compile(rf"{_TAG}|{_ENTITY}|([^\W_]+(?:['’][^\W_]+)*)", re.IGNORECASE)
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_TAG = rf"<(?i:/?(?:{_TAGS})(?:\s+[\w-]+\s*=[^<>]{{0,500}})?\s*/?>)"
+_ENTITY = r"&(?i:[a-z]{2,8}|#\d{1,6}|#x[0-9a-f]{1,5});"
+# An accent may be a character of its own, and an apostrophe between letters joins them.
+_WORD = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*|['’][^\W_]+)*"
+
+_BREAKS = re.compile(r"<(?i:br|hr|/?p|/?div|/?li)\s*/?>\s*(?:<(?i:br|hr|/?p|/?div|/?li)\s*/?>\s*)*")
+_TAG_PATTERN = re.compile(_TAG)
+_ENTITY_PATTERN = re.compile(_ENTITY)
+_WORD_PATTERN = re.compile(_WORD)
+_MARKUP_OR_WORD = re.compile(rf"{_TAG}|{_ENTITY}|({_WORD})")
+_WIDE_SYMBOLS = re.compile(r"[^\x00-\x7f\w]+")
+
+_ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
+_ASCII_SYMBOLS = bytes(code for code in range(128) if code not in _ALPHANUMERIC)
+_SHAPES = bytes(ord("a") if code in _ALPHANUMERIC else code if code == ord("'") else ord(" ") for code in range(256))
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _MARKUP_OR_WORD.finditer(text) if match.lastindex]
 
 
+def fold(word: str) -> str:
+    """The form under which a word is looked up."""
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word).lower().replace("’", "'")
+
+
+def split_words(text: str) -> list[str]:
+    """The folded word of each of `word_spans`."""
+    return [fold(word) for word in _WORD_PATTERN.findall(_without_markup(text))]
+
+
+def is_word(text: str) -> bool:
+    return _WORD_PATTERN.fullmatch(text) is not None
+
+
 def count_words(text: str) -> int:
-    return sum(map(bool, _MARKUP_OR_WORD.findall(text)))
+    text = _without_markup(text)
+    if not text.isascii():
+        return len(_WORD_PATTERN.findall(text))
+    # Counting the three ways in which a word can begin is many times faster than matching each word.
+    shape = b" " + text.encode().translate(_SHAPES)
+    return shape.count(b" a") + shape.count(b" 'a") + shape.count(b"''a")
 
 
 def readable(text: str) -> str:
@@ -33,5 +61,10 @@ def readable(text: str) -> str:
 def digest(text: str) -> int:
     """A signed 64-bit key that ignores case, spacing, punctuation and markup, all of which other tools change."""
     plain = unicodedata.normalize("NFC", readable(text)).casefold()
-    letters = _NOT_ALPHANUMERIC.sub("", plain) or plain
-    return int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=8).digest(), signed=True)
+    narrowed = plain if plain.isascii() else _WIDE_SYMBOLS.sub("", plain)
+    letters = narrowed.encode().translate(None, _ASCII_SYMBOLS) or plain.encode(errors="replace")
+    return int.from_bytes(hashlib.blake2b(letters, digest_size=8).digest(), signed=True)
+
+
+def _without_markup(text: str) -> str:
+    return _ENTITY_PATTERN.sub(" ", _TAG_PATTERN.sub(" ", text))

@@ -1,0 +1,108 @@
+"""One recipe, ready to run against one victim."""
+
+import contextlib
+import keyword
+import math
+import time
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from attacks.engine.constraints import load_constraint
+from attacks.engine.constraints.base import TextConstraint
+from attacks.engine.edits import Edit
+from attacks.engine.goal import Goal
+from attacks.engine.lexicons import load_lexicon
+from attacks.engine.plugins import resolve
+from attacks.engine.recipes import METHODS, Recipe
+from attacks.engine.sampling import find_class
+from attacks.engine.scorer import Exhausted, Limits, Scorer
+from attacks.engine.swaps import Swaps, find_swaps
+from attacks.engine.text import Text
+from attacks.engine.victims.base import Probe, Victim, softmax
+from attacks.engine.words import digest
+
+MAX_WORDS = 20_000  # of a longer text, only so many at the start are edited
+
+
+@dataclass(frozen=True)
+class Result:
+    """Unless the attack was successful, `adversarial` is the original, and "after" is the same as "before"."""
+
+    outcome: Literal["successful", "failed", "skipped", "error"]
+    original: str
+    adversarial: str
+    edits: list[Edit] = field(default_factory=list)
+    queries: int = 0
+    class_before: str = ""
+    class_after: str = ""
+    confidence_before: float | None = None
+    confidence_after: float | None = None
+    error: str = ""
+    seconds: float = 0.0
+
+
+class Attack:
+    def __init__(self, victim: Victim, recipe: Recipe) -> None:
+        """Raises InputError if the recipe cannot run against this victim."""
+        self.victim = victim
+        self.recipe = recipe = recipe.for_victim(has_gradients=victim.has_gradients)
+        self.target = None if recipe.target is None else find_class(recipe.target, victim.labels)
+        self.lexicon = load_lexicon(recipe.lexicon, victim)
+        self.constraints = [load_constraint(spec, victim, self.lexicon) for spec in recipe.constraints]
+        self._search = resolve(METHODS[recipe.method].search, "method")
+        self._arguments = {name + "_" * keyword.iskeyword(name): value for name, value in recipe.parameters.items()}
+
+    def run(self, text: str, label: int | str | None = None) -> Result:
+        """Attack a text whose true class has this number or name; without one, whatever the victim says is true.
+
+        Whatever goes wrong with this text is reported in the result, so that it cannot end a run.
+        """
+        number = find_class(label, self.victim.labels) if isinstance(label, str) else label
+        started = time.perf_counter()
+        try:
+            result = self._run(text, number, started)
+        except Exception as error:
+            result = Result("error", text, text, error=f"{type(error).__name__}: {error}")
+        return replace(result, seconds=time.perf_counter() - started)
+
+    def swaps(self, probe: Probe) -> Swaps:
+        visible_words = min(probe.visible_words, MAX_WORDS)
+        return find_swaps(probe.text, visible_words, self.lexicon, self.constraints, self.recipe.max_rate)
+
+    def _run(self, string: str, label: int | None, started: float) -> Result:
+        logits = self.victim.logits([string])[0]
+        predicted = int(logits.argmax())
+        before, confidence = self._verdict(logits)
+        unchanged = Result("failed", string, string, [], 1, before, before, confidence, confidence)
+        if label not in (None, predicted) or predicted == self.target:
+            return replace(unchanged, outcome="skipped")
+
+        probe = self.victim.probe(Text(string))
+        scorer = Scorer(
+            probe,
+            self.swaps(probe),
+            Goal(predicted, self.target),
+            logits,
+            constraints=[constraint for constraint in self.constraints if isinstance(constraint, TextConstraint)],
+            limits=Limits(self.recipe.query_budget or math.inf, started + (self.recipe.deadline or math.inf)),
+            # Seeded by the text and not by its turn, so that chunks and workers change nothing.
+            rng=np.random.default_rng([self.recipe.seed, digest(string) % 2**64]),
+            vectors=self.lexicon.vectors,
+        )
+        if scorer.swaps:
+            with contextlib.suppress(Exhausted):
+                self._search(scorer, **self._arguments)
+        if scorer.success is None:
+            return replace(unchanged, queries=scorer.queries)
+
+        variant, logits = scorer.success
+        after, new_confidence = self._verdict(logits)
+        edits = variant.original.edits(variant.changes)
+        return Result(
+            "successful", string, variant.string, edits, scorer.queries, before, after, confidence, new_confidence
+        )
+
+    def _verdict(self, logits: np.ndarray) -> tuple[str, float]:
+        return self.victim.labels[int(logits.argmax())], float(softmax(logits).max())

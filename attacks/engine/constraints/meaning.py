@@ -1,0 +1,40 @@
+"""Swaps that keep a word's meaning."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from attacks.engine.constraints.base import SwapConstraint
+from attacks.engine.english import antonyms
+from attacks.engine.lexicons.base import Lexicon
+from attacks.engine.text import Candidates, Text
+from attacks.engine.vectors import unit
+from attacks.engine.victims.base import Victim
+from attacks.errors import InputError
+
+
+class NoAntonyms(SwapConstraint):
+    def allows_swap(self, text: Text, position: int, word: str) -> bool:
+        return word not in antonyms().get(text.words[position], ())
+
+
+class EmbeddingDistance(SwapConstraint):
+    """In the lexicon's vectors if it has any, and else in the victim's."""
+
+    def __init__(self, embed: Callable[[Sequence[str]], np.ndarray], min_cosine: float) -> None:
+        self.embed = embed
+        self.min_cosine = min_cosine
+
+    @classmethod
+    def create(cls, victim: Victim, lexicon: Lexicon, *settings: Any) -> Self:
+        if lexicon.vectors is None and not victim.has_gradients:
+            raise InputError("embedding-distance needs word vectors: use a vector file as the lexicon.", "constraints")
+        return cls(lexicon.vectors.embed if lexicon.vectors else victim.embed, *settings)
+
+    def filter(self, text: Text, candidates: Candidates) -> Candidates:
+        kept: Candidates = {}
+        for at, words in candidates.items():
+            old, *new = unit(self.embed([text.words[at], *words]))
+            kept[at] = [word for word, vector in zip(words, new, strict=True) if old @ vector >= self.min_cosine]
+        return kept

@@ -1,0 +1,21 @@
+"""Where replacement words come from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Self
+
+from attacks.engine.text import Candidates, Text
+from attacks.engine.vectors import WordVectors
+from attacks.engine.victims.base import Victim
+
+
+class Lexicon(ABC):
+    vectors: WordVectors | None = None  # the attacker's own, if the candidates come from any
+
+    @classmethod
+    def create(cls, victim: Victim) -> Self:
+        return cls()
+
+    @abstractmethod
+    def candidates(self, text: Text, positions: Sequence[int]) -> Candidates:
+        """Single folded words for any of the positions, never the word that already stands there."""

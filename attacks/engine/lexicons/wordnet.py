@@ -1,0 +1,27 @@
+"""The bundled synonyms. scripts/build-lexicon has already chosen their senses and inflected them."""
+
+import gzip
+import json
+from collections.abc import Sequence
+
+from attacks.engine.english import DATA
+from attacks.engine.lexicons.base import Lexicon
+from attacks.engine.text import Candidates, Text
+
+
+class WordNetLexicon(Lexicon):
+    def __init__(self) -> None:
+        # "word/tag" -> synonym -> the words that it does not follow, and those that it does not precede
+        self._table = json.loads(gzip.decompress((DATA / "wordnet.json.gz").read_bytes()))
+
+    def candidates(self, text: Text, positions: Sequence[int]) -> Candidates:
+        found: Candidates = {}
+        for at in positions:
+            if synonyms := self._table.get(f"{text.words[at]}/{text.tags[at]}"):
+                before, after = text.neighbours[at]
+                found[at] = [
+                    synonym
+                    for synonym, (not_after, not_before) in synonyms.items()
+                    if before not in not_after and after not in not_before and synonym not in (before, after)
+                ]
+        return found

@@ -1,0 +1,135 @@
+"""The search methods by name, with their parameters. Each is imported only when it runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from attacks.errors import InputError
+
+Value = int | float | str
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: Value
+    help: str
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[str, ...] = ()
+
+    def parse(self, name: str, value: object) -> Value:
+        """`value` in the type of the default, from which a form or a command line may have made a string."""
+        if self.low is None or self.high is None:
+            if value not in self.choices:
+                raise InputError(f"{name} must be one of: {', '.join(self.choices)}.", "parameters")
+            return str(value)
+        whole = isinstance(self.default, int)
+        problem = f"{name} must be a {'whole ' * whole}number from {self.low:g} to {self.high:g}."
+        try:
+            number = float(str(value))
+        except ValueError:
+            raise InputError(problem, "parameters") from None
+        if not self.low <= number <= self.high or (whole and not number.is_integer()):
+            raise InputError(problem, "parameters")
+        return int(number) if whole else number
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    summary: str
+    search: str  # "module:function", called with a scorer and the parameters
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    needs_gradients: bool = False
+    white_box: bool = False  # on that side of the paper, whose candidates differ
+
+
+_NEAREST = {
+    "metric": Parameter(
+        "combined",
+        "How nearness is measured; combined tries Euclidean distance, then cosine if that fails.",
+        choices=("combined", "euclidean", "cosine"),
+    ),
+    "max_distance": Parameter(50.0, "Largest squared Euclidean distance between a word and its replacement.", 0, 1e6),
+    "min_cosine": Parameter(0.5, "Smallest cosine between a word and its replacement.", -1, 1),
+}
+_GLOBAL = _NEAREST | {
+    "nearest": Parameter(8, "Candidates tried for each word.", 1, 1000),
+    "steps": Parameter(10, "Gradient steps.", 1, 1000),
+}
+_CV = _GLOBAL | {"lambda": Parameter(1.0, "Weight of the coefficient of variation of the edits' positions.", 0, 1000)}
+_POPULATION = {
+    "population": Parameter(60, "Texts in each generation.", 4, 1000),
+    "generations": Parameter(20, "Generations before giving up.", 1, 1000),
+}
+_DE = _POPULATION | {
+    "F": Parameter(0.1, "Scale of the difference between two members.", 0, 2),
+    "CR": Parameter(0.5, "Chance that a word comes from the mutant and not from the parent.", 0, 1),
+}
+
+METHODS = {
+    "best-first": Method(
+        "Best first",
+        "Takes the best of all swaps until the text flips, then undoes those it does not need. The strongest.",
+        "attacks.engine.search.best_first:best_first",
+        {"shortlist": Parameter(8, "Swaps scored at each step when the victim is a large model.", 1, 10_000)},
+    ),
+    "greedy": Method(
+        "Greedy",
+        "Goes left to right, keeping each swap that helps.",
+        "attacks.engine.search.greedy:greedy",
+        _NEAREST | {"nearest": Parameter(35, "Candidates tried for each word.", 1, 1000)},
+        white_box=True,
+    ),
+    "global": Method(
+        "Global search",
+        "Perturbs the whole text by gradient, then edits the words that moved furthest.",
+        "attacks.engine.search.perturbation:global_search",
+        _GLOBAL,
+        needs_gradients=True,
+        white_box=True,
+    ),
+    "cv": Method(
+        "Global search with CV",
+        "Global search that also rewards a high coefficient of variation of the edits' positions.",
+        "attacks.engine.search.perturbation:cv_search",
+        _CV,
+        needs_gradients=True,
+        white_box=True,
+    ),
+    "spread": Method(
+        "Global search with spread",
+        "Global search that also rewards distance from the nearest edit.",
+        "attacks.engine.search.perturbation:spread_search",
+        _GLOBAL | {"lambda": Parameter(0.3, "Weight of the distance from the nearest edit.", 0, 1000)},
+        needs_gradients=True,
+        white_box=True,
+    ),
+    "de": Method(
+        "Differential evolution",
+        "Evolves texts by the differences between them. Needs only the victim's probabilities.",
+        "attacks.engine.search.differential:differential_evolution",
+        _DE,
+    ),
+    "ga": Method(
+        "Genetic algorithm",
+        "Breeds the most damaging texts with each other (Alzantot et al. 2018).",
+        "attacks.engine.search.genetic:genetic",
+        _POPULATION,
+    ),
+    "pwws": Method(
+        "PWWS",
+        "Ranks words by saliency times the effect of their best swap (Ren et al. 2019).",
+        "attacks.engine.search.ranked:pwws",
+    ),
+    "importance": Method(
+        "Word importance",
+        "Ranks words by the effect of deleting them, as TextFooler does (Jin et al. 2020).",
+        "attacks.engine.search.ranked:importance",
+    ),
+    "hybrid": Method(
+        "Hybrid",
+        "Global search with CV if the victim has gradients, and differential evolution if it has none.",
+        "",  # stands for one of the two; see Recipe.for_victim
+        _CV | _DE,
+    ),
+}

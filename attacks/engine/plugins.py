@@ -1,0 +1,15 @@
+"""Finds the code that a name such as "package.module:Class" stands for."""
+
+import pkgutil
+from typing import Any
+
+from attacks.errors import InputError
+
+
+def resolve(path: str, field: str) -> Any:
+    try:
+        return pkgutil.resolve_name(path)
+    except (ImportError, AttributeError, ValueError) as error:
+        needs_extra = isinstance(error, ImportError) and error.name == "transformers"
+        advice = " Install advstudy[transformers]." if needs_extra else ""
+        raise InputError(f"Cannot load {path}: {error}.{advice}", field) from error

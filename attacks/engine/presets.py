@@ -1,0 +1,85 @@
+"""The lexicons and constraints by name, and the presets that combine them. Each is imported only when it is used."""
+
+from typing import NamedTuple
+
+from attacks.engine.methods import Parameter
+
+
+class Part(NamedTuple):
+    summary: str
+    path: str  # "module:Class"
+    setting: Parameter | None = None  # given as "name=value"
+
+
+class Preset(NamedTuple):
+    summary: str
+    lexicon: str
+    constraints: tuple[str, ...]
+    white_box: "Preset | None" = None  # takes this one's place for the white-box methods
+
+
+LEXICONS = {
+    "wordnet": Part("The bundled synonyms, from WordNet.", "attacks.engine.lexicons.wordnet:WordNetLexicon"),
+    "victim": Part("Neighbours in the victim's own embedding.", "attacks.engine.lexicons.nearest:VictimLexicon"),
+    "counter-fitted": Part(
+        "Counter-fitted neighbours; fetch them first.", "attacks.engine.lexicons.table:CounterFittedLexicon"
+    ),
+    "masked-lm": Part(
+        "Words that a masked language model would put in the same place.",
+        "attacks.engine.lexicons.masked_lm:MaskedLmLexicon",
+    ),
+}
+
+_HERE = "attacks.engine.constraints"
+CONSTRAINTS = {
+    "stop-words": Part("Leave stop words alone.", f"{_HERE}.position:ProtectStopWords"),
+    "negations": Part("Neither remove nor add a negation.", f"{_HERE}.position:ProtectNegations"),
+    "names": Part("Leave names and titles alone.", f"{_HERE}.position:ProtectNames"),
+    "literals": Part("Leave numbers, addresses and hyphenated words alone.", f"{_HERE}.position:ProtectLiterals"),
+    "max-words": Part(
+        "Change no more than a number of words.", f"{_HERE}.overlap:MaxWords", Parameter(5, "Words.", 1, 100_000)
+    ),
+    "edit-distance": Part(
+        "Change no more than a number of characters.",
+        f"{_HERE}.overlap:MaxEditDistance",
+        Parameter(30, "Levenshtein distance.", 1, 100_000),
+    ),
+    "part-of-speech": Part("Keep each word's part of speech.", f"{_HERE}.grammar:SamePartOfSpeech"),
+    "inflection": Part("Keep each word's part of speech, number, tense and degree.", f"{_HERE}.grammar:SameInflection"),
+    "articles": Part('Put "a" or "an" right before a new word.', f"{_HERE}.grammar:RepairArticles"),
+    "context": Part(
+        "Keep the candidates that a masked language model finds likeliest.", f"{_HERE}.context:ContextFilter"
+    ),
+    "antonyms": Part("Never swap a word for its opposite.", f"{_HERE}.meaning:NoAntonyms"),
+    "embedding-distance": Part(
+        "Keep a new word's vector close to the old one's.",
+        f"{_HERE}.meaning:EmbeddingDistance",
+        Parameter(0.6, "Smallest cosine.", -1, 1),
+    ),
+    "sentence": Part("Keep the meaning close, by a sentence encoder.", f"{_HERE}.sentence:SentenceSimilarity"),
+    "only-entities": Part("Swap only named entities, and only for others.", f"{_HERE}.entities:OnlyEntities"),
+    "protect-entities": Part("Leave named entities alone.", f"{_HERE}.entities:ProtectEntities"),
+}
+
+_STANDARD = ("stop-words", "negations", "names", "literals", "inflection", "antonyms", "articles")
+PRESETS = {
+    "standard": Preset(
+        "Synonyms in the same grammatical form; stop words, negations, numbers and names untouched.",
+        "wordnet",
+        _STANDARD,
+    ),
+    "strict": Preset(
+        "Standard, plus a language model's context filter and a sentence encoder.",
+        "wordnet",
+        (*_STANDARD, "context", "sentence"),
+    ),
+    "loose": Preset(
+        "The lexicon as it is, with only stop words untouched. For benchmarks.", "wordnet", ("stop-words",)
+    ),
+    "paper": Preset(
+        "The paper's: the victim's own neighbours for white-box methods, counter-fitted ones for the others.",
+        "counter-fitted",
+        ("stop-words", "context"),
+        white_box=Preset("", "victim", ("stop-words", "part-of-speech")),
+    ),
+}

@@ -1,0 +1,88 @@
+"""A recipe names one attack: its search, candidates, constraints, goal and limits. Importing this loads no model."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from attacks.engine.methods import METHODS, Value
+from attacks.engine.presets import CONSTRAINTS, LEXICONS, PRESETS
+from attacks.errors import InputError
+
+__all__ = ["CONSTRAINTS", "LEXICONS", "METHODS", "PRESETS", "Recipe"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    method: str = "best-first"
+    preset: str = "standard"
+    lexicon: str = ""  # a name or a path; the preset's own if empty
+    max_rate: float = 0.1  # the share of a text's words that may change
+    seed: int = 0
+    target: str | None = None  # the class to reach; any other than the true one if none
+    query_budget: int | None = None  # for each text
+    deadline: float | None = None  # seconds for each text
+    constraints: Sequence[str] = ()  # beyond the preset's: "name", "name=value" or "package.module:Class"
+    parameters: Mapping[str, Value] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        _check_name(self.method, METHODS, "method", "method")
+        _check_name(self.preset, PRESETS, "preset", "preset")
+        if not 0 < self.max_rate <= 1:
+            raise InputError("The share of words to change must be above 0 and at most 1, as in 0.1.", "max_rate")
+        if self.seed < 0:
+            raise InputError("The seed cannot be negative.", "seed")
+        if self.query_budget is not None and self.query_budget < 1:
+            raise InputError("The query budget must be at least 1.", "query_budget")
+        if self.deadline is not None and not 0 < self.deadline < math.inf:
+            raise InputError("The deadline must be a number of seconds above 0.", "deadline")
+        for constraint in self.constraints:
+            parse_constraint(constraint)
+        known = METHODS[self.method].parameters
+        for name in self.parameters:
+            _check_name(name, known, f"parameter of {self.method}", "parameters")
+        # One form for each recipe, so that it equals itself after a trip through JSON.
+        object.__setattr__(self, "constraints", tuple(self.constraints))
+        parsed = {name: known[name].parse(name, value) for name, value in self.parameters.items()}
+        object.__setattr__(self, "parameters", parsed)
+
+    def for_victim(self, *, has_gradients: bool) -> "Recipe":
+        """This recipe with nothing left to defaults: the method, lexicon, constraints and parameters that will run."""
+        name = ("cv" if has_gradients else "de") if self.method == "hybrid" else self.method
+        method, preset = METHODS[name], PRESETS[self.preset]
+        if method.needs_gradients and not has_gradients:
+            others = ", ".join(other for other in METHODS if not METHODS[other].needs_gradients)
+            raise InputError(f"{name} needs gradients, and this victim is a black box. Use one of: {others}.", "method")
+        if method.white_box and preset.white_box:
+            preset = preset.white_box
+        # A constraint that is named twice keeps its first place and its last setting.
+        constraints = {spec.partition("=")[0]: spec for spec in (*preset.constraints, *self.constraints)}
+        return replace(
+            self,
+            method=name,
+            lexicon=self.lexicon or preset.lexicon,
+            constraints=tuple(constraints.values()),
+            parameters={key: self.parameters.get(key, known.default) for key, known in method.parameters.items()},
+        )
+
+
+def parse_constraint(spec: str) -> tuple[str, tuple[Value, ...]]:
+    """The "module:Class" of a constraint, and the arguments to make it with."""
+    if ":" in spec:
+        return spec, ()
+    name, _, value = spec.partition("=")
+    _check_name(name, CONSTRAINTS, "constraint", "constraints")
+    _, path, setting = CONSTRAINTS[name]
+    if setting is None:
+        if value:
+            raise InputError(f"The constraint {name} takes no value.", "constraints")
+        return path, ()
+    try:
+        return path, (setting.parse(name, value or setting.default),)
+    except InputError as error:
+        raise InputError(str(error), "constraints") from None
+
+
+def _check_name(name: str, known: Mapping[str, object], kind: str, field: str) -> None:
+    if name not in known:
+        choices = f"Choose from: {', '.join(known)}." if known else "It has none."
+        raise InputError(f'"{name}" is not a {kind}. {choices}', field)

@@ -1,0 +1,55 @@
+"""The paper's black-box attack (its Algorithm 1): differential evolution over texts."""
+
+from functools import cache
+
+import numpy as np
+
+from attacks.engine.scorer import Scorer
+from attacks.engine.search.population import first_generation, mutate
+from attacks.engine.text import Changes
+
+
+def differential_evolution(scorer: Scorer, *, population: int, generations: int, F: float, CR: float) -> None:
+    if not (members := first_generation(scorer, population)):
+        return
+    space = _Space(scorer)
+    for _ in range(generations):
+        for number, parent in enumerate(members):
+            # Two others: counting on from this member, around the circle, never comes back to it.
+            plus, minus = (number + 1 + scorer.rng.choice(population - 1, 2, replace=False)) % population
+            child = mutate(scorer, space.breed(parent.changes, members[plus].changes, members[minus].changes, F, CR))
+            if child and child.margin <= parent.margin:
+                members[number] = child
+                if scorer.wins(child):
+                    return
+
+
+class _Space:
+    """Each position's words as vectors: the lexicon's own, or one axis for each word if it has none."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self._move = cache(self._work_out_move)
+
+    def breed(self, parent: Changes, plus: Changes, minus: Changes, F: float, CR: float) -> Changes:
+        """parent + F (plus - minus), rounded at random to words, and crossed with the parent at rate CR."""
+        child, words = dict(parent), self._scorer.text.words
+        differing = sorted({at for at, _ in plus.items() ^ minus.items()})
+        for at, (crossing, rounding) in zip(differing, self._scorer.rng.random((len(differing), 2)), strict=True):
+            if crossing < CR:
+                word, progress = self._move(at, *(member.get(at, words[at]) for member in (parent, plus, minus)))
+                if rounding < F * progress:
+                    child[at] = word
+        return {at: word for at, word in child.items() if word != words[at]}
+
+    def _work_out_move(self, position: int, start: str, plus: str, minus: str) -> tuple[str, float]:
+        """The word that lies most nearly in the direction plus - minus from `start`, and how far that gets to it."""
+        swaps, vectors = self._scorer.swaps, self._scorer.vectors
+        options = [swaps.text.words[position], *swaps.words[swaps.at[position]]]
+        points = vectors.embed(options) if vectors else np.eye(len(options))
+        step = points[options.index(plus)] - points[options.index(minus)]
+        ways = points - points[options.index(start)]
+        lengths = np.linalg.norm(ways, axis=1).clip(min=1e-12)
+        along = ways @ step / lengths
+        nearest = along.argmax()
+        return options[nearest], float(along[nearest] / lengths[nearest])

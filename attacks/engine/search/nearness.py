@@ -1,0 +1,48 @@
+"""The paper's two metrics for choosing among a word's candidates, and their combination."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from attacks.engine.scorer import Scorer
+from attacks.engine.vectors import unit
+
+
+class Nearness(NamedTuple):
+    metric: str
+    max_distance: float
+    min_cosine: float
+    nearest: int
+
+    def attempts(self, scorer: Scorer, shift: np.ndarray | None = None) -> Iterator[dict[int, np.ndarray]]:
+        """For each metric in turn, each position's swaps nearest to its word's vector plus `shift`.
+
+        Thresholds bound the distance from the word itself. With a black box, the lexicon's order counts instead.
+        """
+        swaps, victim = scorer.swaps, scorer.victim
+        if not victim.has_gradients:
+            yield {at: options[: self.nearest] for at, options in swaps.at.items()}
+            return
+        new, old = victim.embed(swaps.words.tolist()), victim.embed(scorer.text.words)[swaps.positions]
+        aim = old if shift is None else old + shift[swaps.positions]
+        if self.metric != "cosine":
+            yield self._choose(scorer, _squared(new - aim), _squared(new - old) <= self.max_distance)
+        if self.metric != "euclidean":
+            yield self._choose(scorer, -_cosine(new, aim), _cosine(new, old) >= self.min_cosine)
+
+    def _choose(self, scorer: Scorer, distances: np.ndarray, is_within: np.ndarray) -> dict[int, np.ndarray]:
+        within = {at: options[is_within[options]] for at, options in scorer.swaps.at.items()}
+        return {
+            at: options[np.argsort(distances[options], kind="stable")[: self.nearest]]
+            for at, options in within.items()
+            if len(options)
+        }
+
+
+def _squared(vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("sd,sd->s", vectors, vectors)
+
+
+def _cosine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("sd,sd->s", unit(first), unit(second))

@@ -1,0 +1,85 @@
+"""A text under attack: the user's exact string, and where its words lie."""
+
+import re
+from bisect import bisect
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from attacks.engine.edits import Edit, apply_edits
+from attacks.engine.english import tagger
+from attacks.engine.words import fold, word_spans
+
+Changes = Mapping[int, str]  # a word's position -> the folded word that replaces it
+Candidates = dict[int, Sequence[str]]  # a position -> the folded words that might replace it, likeliest first
+
+_FIELD_NAME = re.compile(r"^(\w[\w ]{0,30}): ", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.!?>\n]\s*$")  # before a quotation mark, a capital more often begins a title
+
+
+class Text:
+    def __init__(self, string: str) -> None:
+        self.string = string
+        self.spans = word_spans(string)
+        self.written = [string[start:end] for start, end in self.spans]
+        self.words = [fold(word) for word in self.written]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        """What stands before each word, and then what follows the last."""
+        ends = [0, *(end for _, end in self.spans)]
+        starts = [*(start for start, _ in self.spans), len(self.string)]
+        return [self.string[end:start] for end, start in zip(ends, starts, strict=True)]
+
+    @cached_property
+    def neighbours(self) -> list[tuple[str, str]]:
+        """The word before and the word after each word; "" where punctuation or the text's edge comes between."""
+        joined = [gap.isspace() for gap in self.gaps]
+        words = ["", *self.words, ""]
+        return [(words[at] * joined[at], words[at + 2] * joined[at + 1]) for at in range(len(self))]
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """Penn Treebank tags for content words, and "" for the others."""
+        return tagger().tag(self.words, self.neighbours)
+
+    def starts_sentence(self, position: int) -> bool:
+        return position == 0 or _SENTENCE_END.search(self.gaps[position]) is not None
+
+    def field_names(self) -> set[int]:
+        """The positions of "Premise" and "Hypothesis" when each of several lines begins with such a name."""
+        names = [found.span(1) for found in _FIELD_NAME.finditer(self.string)]
+        if len(names) < 2 or len(names) <= self.string.rstrip().count("\n"):
+            return set()
+        return {at for start, end in names for at in range(bisect(self.spans, (start,)), bisect(self.spans, (end,)))}
+
+    def edits(self, changes: Changes) -> list[Edit]:
+        return [Edit(*self.spans[at], self.written[at], self.cased(at, changes[at])) for at in sorted(changes)]
+
+    def render(self, changes: Changes) -> str:
+        return apply_edits(self.string, self.edits(changes))
+
+    def cased(self, position: int, word: str) -> str:
+        """`word`, in the case of the word that it replaces."""
+        old = self.written[position]
+        # A lone "A" is capitals or just a capital, and only the next word can tell.
+        sample = old if len(old) > 1 else "".join(self.written[position : position + 2])
+        if sample.isupper():
+            return word.upper()
+        return word.capitalize() if old[0].isupper() else word
+
+
+class Variant(NamedTuple):
+    original: Text
+    changes: Changes
+
+    @property
+    def string(self) -> str:
+        return self.original.render(self.changes)
+
+    @property
+    def words(self) -> list[str]:
+        return [self.changes.get(position, word) for position, word in enumerate(self.original.words)]

@@ -1,0 +1,74 @@
+"""What an attack may ask of a classifier."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from attacks.engine.goal import Goal
+from attacks.engine.text import Changes, Text
+from attacks.engine.vectors import WordVectors
+
+
+class Victim(ABC):
+    """A black box needs `labels`, `fingerprint` and `logits`. The rest makes attacks faster, or white-box."""
+
+    labels: Sequence[str]
+    fingerprint: str  # changes when the model does
+    has_gradients = False  # promises `embed`, `word_vectors` and `Probe.gradient`
+    is_costly = False  # worth a gradient to save some queries
+    unknown_word = "unk"
+
+    @abstractmethod
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, classes], by the plain model at full precision. Log-probabilities serve as well."""
+
+    def predict(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, classes] probabilities."""
+        return softmax(self.logits(texts))
+
+    def trained_on(self, digest: int) -> bool:
+        return False
+
+    def probe(self, text: Text) -> "Probe":
+        return Probe(self, text)
+
+    def embed(self, words: Sequence[str]) -> np.ndarray:
+        """[words, dimensions], in the space of `Probe.gradient`."""
+        raise NotImplementedError
+
+    def word_vectors(self) -> WordVectors:
+        """The whole words of the victim's vocabulary."""
+        raise NotImplementedError
+
+
+class Probe:
+    """A victim bound to one text. It scores variants by any short cut, because a success is checked by `logits`."""
+
+    batch_size = 64  # variants between two looks at the clock
+
+    def __init__(self, victim: Victim, text: Text) -> None:
+        self.victim = victim
+        self.text = text
+        self.visible_words = len(text)  # those past the victim's window are never edited
+
+    def variants(self, variants: Sequence[Changes]) -> np.ndarray:
+        """[variants, classes] logits."""
+        return self.victim.logits([self.text.render(changes) for changes in variants])
+
+    def swaps(self, base: Changes, positions: np.ndarray, words: Sequence[str]) -> np.ndarray:
+        """The logits of `base` with each one further swap."""
+        return self.variants([{**base, at: word} for at, word in zip(positions.tolist(), words, strict=True)])
+
+    def deletions(self, positions: np.ndarray) -> np.ndarray:
+        """The logits of the original without each one word."""
+        return self.swaps({}, positions, [""] * len(positions))
+
+    def gradient(self, goal: Goal, changes: Changes, shift: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+        """A variant's margin, and its [words, dimensions] gradient, with `shift` added to the words' vectors."""
+        raise NotImplementedError
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=np.float64)
+    return weights / weights.sum(axis=-1, keepdims=True)
