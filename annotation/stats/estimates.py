@@ -1,4 +1,4 @@
-"""Means, differences and d′ with their 95% intervals. Whatever the answers cannot support is None."""
+"""Means, differences and d' with their 95% intervals. Whatever the answers cannot support is None."""
 
 import math
 from collections.abc import Sequence

@@ -10,7 +10,7 @@ from attacks.errors import InputError
 
 POWER = 0.8
 MOST_VOLUNTEERS = 1_000_000
-_SAFETY = 1.1  # the jackknife errs on the wide side
+_LEVEL_SHARE = 1 / 3  # how much raters, and sources, differ in their usual level, relative to an answer's own variance
 
 
 class Components(NamedTuple):
@@ -74,12 +74,16 @@ def _critical(df: float, comparisons: int) -> float:
 
 
 def _error_and_df(components: Components, size: Size) -> tuple[float, float]:
-    noise = 2 * components.answer / size.answers_per_method
+    """What the jackknife can be expected to find. Left out, a cluster also unbalances the other kind's effects."""
+    rater, source, answer = (2 * component for component in components)
+    usual = _LEVEL_SHARE * answer
     expected = Variance(
-        raters=2 * components.rater / size.volunteers + noise,
-        sources=2 * components.source / size.sources + noise,
-        cells=noise,
+        raters=rater / size.volunteers + (answer + source + usual) / size.answers_per_method,
+        sources=source / size.sources + (answer + rater + usual) / size.answers_per_method,
+        cells=(answer + rater + source + 2 * usual) / size.answers_per_method,
         rater_freedom=max(1, size.volunteers - 1),
         source_freedom=max(1, size.sources - 1),
     )
-    return math.sqrt(_SAFETY * expected.of_difference), expected.df(expected.of_difference)
+    df = expected.df(expected.of_difference)
+    # Taking the largest of three noisy variances errs on the wide side: by 10% at five degrees of freedom.
+    return math.sqrt((1 + 0.5 / df) * expected.of_difference), df

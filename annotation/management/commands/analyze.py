@@ -1,0 +1,66 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotation.reports import tables
+from annotation.reports.files import analyse_file
+from annotation.reports.measures import MEASURES
+from annotation.reports.ratings import MAIN_ROLES
+from annotation.stats.estimates import FIVE_POINTS, Scale
+from attacks.management import base
+
+_PROBLEMS_SHOWN = 20
+
+
+class Command(base.Command):
+    help = (
+        "Compute a study's results from its archive, or from a table of ratings. A table has the columns rater, "
+        "source, method, task and value; unchanged texts have the method 'original'."
+    )
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="a study's archive, or CSV, TSV, JSON, JSON Lines or xlsx")
+        parser.add_argument(
+            "--scale", nargs=2, type=int, default=FIVE_POINTS, metavar=("LOW", "HIGH"), help="of ratings (default: 1 5)"
+        )
+        for role in MAIN_ROLES:
+            parser.add_argument(f"--{role}-column", metavar="HEADER", help=f"if it is not called {role}")
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        columns = {role: header for role in MAIN_ROLES if (header := options[f"{role}_column"]) is not None}
+        with options["file"].open("rb") as file:
+            self.report, problems = analyse_file(file, scale=Scale(*options["scale"]), columns=columns)
+        if problems:
+            shown = "".join(f"\n  Line {line}: {message}" for line, message in problems[:_PROBLEMS_SHOWN])
+            self.stderr.write(f"Rows left out: {len(problems):,}{shown}")
+        with_excluded = self.report["with_excluded"]
+        return {
+            task: {
+                **result,
+                "validated": self.report["validated"] if task == "similarity" else {},
+                "with_excluded": with_excluded["tasks"][task] if with_excluded else None,
+                "simulated": self.report["simulated"],
+                "provisional": self.report["provisional"],
+                "warnings": self.report["warnings"],
+            }
+            for task, result in self.report["tasks"].items()
+        }
+
+    def describe(self, result: dict[str, Any]) -> str:
+        report, counts = self.report, self.report["counts"]
+        size = f"{counts['answers']:,} answers from {counts['raters']:,} raters on {counts['sources']:,} sources"
+        if counts["excluded_answers"]:
+            size += f", leaving out {counts['excluded_answers']:,} that are marked as excluded"
+        blocks = [
+            *tables.cautions(report),
+            f"{size}. In brackets, 95% intervals.",
+            tables.plain(tables.by_measure(report)),
+        ]
+        if (differences := tables.differences(report)).rows:
+            blocks.append(tables.plain(differences))
+        for task, figures in report["tasks"].items():
+            agreement = "not enough data" if figures["alpha"] is None else f"{figures['alpha']:z.2f}"
+            verdicts = [f"  {c['a']} and {c['b']}: {c['verdict']}" for c in figures["comparisons"]]
+            blocks.append("\n".join([f"{MEASURES[task].title} (Krippendorff's alpha: {agreement})", *verdicts]))
+        return "\n\n".join(blocks)

@@ -1,0 +1,141 @@
+"""The kinds of chart. Labels stand above their rows, not beside them, so that a phone has room for both."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from annotation.reports.charts.canvas import Canvas
+from annotation.reports.measures import NOT_ENOUGH, PERCENT, Measure
+from annotation.reports.schema import Interval
+from annotation.stats.estimates import Scale
+
+_LONGEST_LABEL = 22  # characters that fit beside a figure and its interval on a phone
+
+
+class Row(NamedTuple):
+    label: str
+    colour: str
+    estimate: Interval
+    behind: Interval | None = None  # a paler bar, for the figure that `estimate` is a part of
+
+
+def intervals(canvas: Canvas, rows: Sequence[Row], measure: Measure, scale: Scale, mark: float | None = None) -> None:
+    """A dot for each estimate and a line for its interval, on the whole scale so that no gap looks larger than it is."""
+
+    def across(value: float) -> float:
+        return (value - scale.low) / scale.width
+
+    for label, colour, estimate, _ in rows:
+        _heading(canvas, label, measure, estimate)
+        y = canvas.y + 12
+        canvas.line((0, y), (1, y), "grid", stroke_width=2)
+        for tick in range(5):
+            canvas.line((tick / 4, y - 4), (tick / 4, y + 4), "grid", stroke_width=2)
+        if mark is not None:
+            canvas.line(
+                (across(mark), y - 9), (across(mark), y + 11), "baseline", stroke_width=1.5, stroke_dasharray="3 2"
+            )
+        if estimate["low"] is not None and estimate["high"] is not None:
+            ends = (across(estimate["low"]), y), (across(estimate["high"]), y)
+            canvas.line(*ends, colour, stroke_width=4, stroke_linecap="round")
+        if estimate["mean"] is not None:
+            canvas.dot(across(estimate["mean"]), y, 7, "paper")
+            canvas.dot(across(estimate["mean"]), y, 5.5, colour)
+        canvas.y += 26
+    ticks = [scale.low + scale.width * tick / 4 for tick in range(5)]
+    canvas.axis([f"{tick:.0%}" if measure.is_share else f"{tick:g}" for tick in ticks])
+
+
+def bars(canvas: Canvas, rows: Sequence[Row]) -> None:
+    """Shares as bars with whiskers."""
+    for label, colour, estimate, behind in rows:
+        raw = behind["mean"] if behind else None
+        _heading(canvas, label, PERCENT, estimate)
+        top = canvas.y + 4
+        canvas.bar(0, 1, top, 22, "grid", rx=4, opacity=0.4)
+        if raw is not None:
+            canvas.bar(0, raw, top, 22, colour, rx=4, opacity=0.28)
+        if estimate["mean"] is not None:
+            canvas.bar(0, estimate["mean"], top, 22, colour, rx=4)
+        if estimate["low"] is not None and estimate["high"] is not None:
+            canvas.line((estimate["low"], top + 11), (estimate["high"], top + 11), "ink", stroke_width=1.5)
+            for end in (estimate["low"], estimate["high"]):
+                canvas.line((end, top + 6), (end, top + 16), "ink", stroke_width=1.5)
+        canvas.y += 32
+        if raw is not None:
+            anchor = "end" if raw > 0.5 else "start"
+            canvas.note(raw, top + 36, f"{raw:.1%} fooled the model", text_anchor=anchor)
+            canvas.y += 8
+    canvas.y += 6
+    canvas.axis([f"{tick / 4:.0%}" for tick in range(5)])
+
+
+def stacks(canvas: Canvas, rows: Sequence[tuple[str, Sequence[int], Interval]]) -> None:
+    """Each row's ratings from 1 to 5 as one bar, under the share at 4 or 5."""
+    for label, counts, similar in rows:
+        _heading(canvas, label, PERCENT, similar)
+        left = 0.0
+        for point, count in enumerate(counts):
+            share = count / max(sum(counts), 1)
+            canvas.bar(left, left + share, canvas.y + 2, 19, f"rating-{point}")
+            if share >= 0.1:
+                ink = "on-dark" if point in (0, 4) else "on-light"
+                canvas.text(left + share / 2, canvas.y + 16, f"{share:.0%}", ink, text_anchor="middle", font_size=11)
+            left += share
+        canvas.y += 26
+    canvas.note(0, canvas.y + 14, "Rating")
+    for point in range(5):
+        canvas.dot(0.22 + point * 0.12, canvas.y + 10, 5.5, f"rating-{point}")
+        canvas.note(0.22 + point * 0.12, canvas.y + 14, str(point + 1), dx=9)
+    canvas.y += 20
+
+
+def growth(canvas: Canvas, totals: Sequence[int], labels: Sequence[str], target: int) -> None:
+    """A running total at evenly spaced times, under the line that it should reach."""
+    top, height, most = canvas.y + 20, 120, max(target, *totals, 1)
+    goal = top + height * (1 - target / most)
+    canvas.line((0, top + height), (1, top + height), "grid", stroke_width=2)
+    canvas.line((0, goal), (1, goal), "baseline", stroke_width=1.5, stroke_dasharray="3 2")
+    canvas.note(0, goal - 6, f"{target:,} planned")
+    points = [(step / (len(totals) - 1), top + height * (1 - total / most)) for step, total in enumerate(totals)]
+    for start, end in pairwise(points):
+        canvas.line(start, end, "series-0", stroke_width=2.5, stroke_linecap="round")
+    canvas.dot(*points[-1], 4, "series-0")
+    canvas.text(1, points[-1][1] - 8, f"{totals[-1]:,}", text_anchor="end", font_weight="bold")
+    canvas.y = top + height + 2
+    canvas.axis(labels)
+
+
+def histograms(canvas: Canvas, rows: Sequence[tuple[str, str, Sequence[float]]], labels: Sequence[str]) -> None:
+    """Shares in equal bins, on one scale, against the line that an even spread would follow."""
+    height, most = 44, max((share for *_, shares in rows for share in shares), default=0) or math.inf
+    for label, colour, shares in rows:
+        canvas.text(0, canvas.y + 15, _shorten(label, 2 * _LONGEST_LABEL), font_weight="bold")
+        floor = canvas.y + 22 + height
+        for index, share in enumerate(shares):
+            left, right, tall = (index + 0.04) / len(shares), (index + 0.96) / len(shares), height * share / most
+            canvas.bar(left, right, floor - tall, tall, colour, rx=2)
+        if any(shares):
+            even = floor - height / len(shares) / most
+            canvas.line((0, even), (1, even), "ink", stroke_dasharray="3 2")
+        canvas.line((0, floor), (1, floor), "grid")
+        canvas.y = floor + 4
+    canvas.axis(labels)
+
+
+def _heading(canvas: Canvas, label: str, measure: Measure, estimate: Interval) -> None:
+    y = canvas.y + 15
+    canvas.text(0, y, _shorten(label, _LONGEST_LABEL), font_weight="bold")
+    if estimate["mean"] is None:
+        canvas.note(1, y, NOT_ENOUGH, text_anchor="end")
+    else:
+        figure = canvas.text(1, y, measure.show(estimate["mean"]), text_anchor="end", font_weight="bold")
+        ends = "no interval yet" if estimate["low"] is None else measure.show_range(estimate).replace("% to", " to")
+        canvas.continue_text(figure, f" ({ends})")
+    canvas.y += 20
+
+
+def _shorten(label: str, longest: int) -> str:
+    """Keeps both ends, since the names of runs often differ only in the last few characters."""
+    return label if len(label) <= longest else f"{label[: longest - 9]}…{label[-8:]}"

@@ -1,0 +1,202 @@
+"""The one computation behind the dashboard, the API, the downloads and `analyze`."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+
+from annotation.reports.measures import MEASURES, Measure
+from annotation.reports.schema import (
+    Attack,
+    Comparison,
+    Counts,
+    Findings,
+    Interval,
+    MethodResult,
+    Report,
+    TaskResult,
+    Validated,
+)
+from annotation.reports.table import ORIGINAL, AnswerTable, distinct
+from annotation.stats.agreement import alpha
+from annotation.stats.distributions import LEVEL
+from annotation.stats.estimates import Estimate, Scale, d_prime, difference, holm, mean
+from annotation.stats.jackknife import Sample
+from annotation.stats.validity import validated_rate, validity
+from attacks.engine.metrics import wilson
+
+_MOST_POINTS = 11  # a finer scale gets no distribution
+
+
+def analyse(
+    table: AnswerTable,
+    *,
+    study: str = "",
+    attacks: Mapping[str, Attack] | None = None,
+    provisional: bool = False,
+    simulated: bool = False,
+) -> Report:
+    """`provisional` withholds p-values and verdicts: testing while answers arrive finds differences that are not there."""
+    attacks = dict(attacks or {})
+    kept = table.where(~table.excluded)
+    findings = _findings(kept, attacks, provisional)
+    return Report(
+        study=study,
+        simulated=simulated,
+        provisional=provisional,
+        warnings=_warnings(kept, attacks),
+        counts=Counts(
+            answers=len(kept),
+            raters=distinct(kept.raters),
+            sources=distinct(kept.sources),
+            excluded_answers=len(table) - len(kept),
+            excluded_raters=distinct(table.raters[table.excluded]),
+        ),
+        attacks=attacks,
+        **findings,
+        with_excluded=_findings(table, attacks, provisional) if len(kept) < len(table) else None,
+    )
+
+
+def interval(estimate: Estimate) -> Interval:
+    return Interval(mean=estimate.value, low=estimate.low, high=estimate.high)
+
+
+def _warnings(table: AnswerTable, attacks: Mapping[str, Attack]) -> list[str]:
+    warnings = []
+    if len({attack["victim"] for attack in attacks.values()}) > 1:
+        victims = "; ".join(f"{name}: {attack['victim']}" for name, attack in attacks.items())
+        warnings.append(
+            f"These methods attacked different models ({victims}). A difference between them may come from the "
+            "models and not from the methods."
+        )
+    if len(table) and not table.shared.any():
+        warnings.append(
+            "No answer is about a source that every method flipped, so the methods are compared on different texts."
+        )
+    return warnings
+
+
+def _findings(table: AnswerTable, attacks: Mapping[str, Attack], provisional: bool) -> Findings:
+    answers = {task: table.of_task(task) for task in MEASURES}
+    on_shared = bool(table.shared.any())
+    return Findings(
+        tasks={
+            task: _task(task, answers[task], on_shared, provisional) for task in MEASURES if task in table.tasks_asked
+        },
+        validated={
+            method: _validated(method, attack, answers["similarity"], answers["label"])
+            for method, attack in attacks.items()
+            if "similarity" in table.tasks_asked
+        },
+    )
+
+
+def _task(task: str, answers: AnswerTable, on_shared: bool, provisional: bool) -> TaskResult:
+    measure, scale = MEASURES[task], answers.scale_of(task)
+    compared = answers.where(answers.shared) if on_shared else answers
+    samples = {name: compared.of_method(name) for name in answers.method_names}
+    methods = [name for name in samples if name != ORIGINAL]
+    has_originals = bool(len(samples.get(ORIGINAL, ())))
+    means = {name: mean(samples[name], scale) for name in methods + [ORIGINAL] * has_originals}
+
+    results = {name: _method(samples[name], estimate) for name, estimate in means.items()}
+    for name, p in zip(means, holm([estimate.p for estimate in means.values()]), strict=True):
+        if task == "similarity":
+            results[name]["distribution"] = _distribution(samples[name], scale)
+            results[name]["similar"] = interval(mean(_agreeing(samples[name], scale)))
+        if task == "lineup" and has_originals and name != ORIGINAL:
+            results[name]["d_prime"] = interval(d_prime(samples[name], samples[ORIGINAL]))
+        if measure.chance is not None and not provisional:
+            results[name]["p_chance"] = p
+
+    def compare(pairs: list[tuple[str, str]]) -> list[Comparison]:
+        gaps = [difference(samples[a], samples[b]) for a, b in pairs]
+        gaps = [gap._replace(p=None) for gap in gaps] if provisional else gaps
+        corrected = holm([gap.p for gap in gaps])
+        return [_comparison(measure, *pair, gap, p) for pair, gap, p in zip(pairs, gaps, corrected, strict=True)]
+
+    items = answers.sources * len(answers.method_names) + answers.methods
+    return TaskResult(
+        scale=list(scale),
+        answers=len(answers),
+        compared=len(compared),
+        raters=distinct(answers.raters),
+        sources=distinct(answers.sources),
+        methods=results,
+        comparisons=compare(list(combinations(methods, 2))),
+        against_originals=compare([(name, ORIGINAL) for name in methods if has_originals]),
+        alpha=alpha(items, answers.values, "nominal" if measure.is_share else "ordinal"),
+    )
+
+
+def _method(sample: Sample, estimate: Estimate) -> MethodResult:
+    return MethodResult(
+        n=len(sample),
+        raters=distinct(sample.raters),
+        sources=distinct(sample.sources),
+        **interval(estimate),
+        distribution=None,
+        similar=None,
+        d_prime=None,
+        p_chance=None,
+    )
+
+
+def _distribution(ratings: Sample, scale: Scale) -> list[int] | None:
+    steps = ratings.values - scale.low
+    if scale.width >= _MOST_POINTS or (steps % 1).any():
+        return None
+    return np.bincount(steps.astype(int), minlength=int(scale.width) + 1).tolist()
+
+
+def _agreeing(ratings: Sample, scale: Scale) -> Sample:
+    return Sample(ratings.raters, ratings.sources, (ratings.values >= scale.agreeing).astype(float))
+
+
+def _comparison(measure: Measure, a: str, b: str, gap: Estimate, p: float | None) -> Comparison:
+    clear = p is not None and p < LEVEL
+    if gap.value is None or gap.low is None or gap.high is None:
+        verdict = "Not enough data to compare them."
+    elif p is None:
+        ends = f"{measure.show_gap(gap.low)} to {measure.show_gap(gap.high)}"
+        verdict = f"No verdict until the study closes; so far the data allow {ends} {measure.unit}."
+    elif clear:
+        higher, lower = ("the " + name if name == ORIGINAL else name for name in ((a, b) if gap.value > 0 else (b, a)))
+        least, most = (measure.show_gap(end, sign="") for end in sorted([abs(gap.low), abs(gap.high)]))
+        verdict = f"{higher} {measure.higher} than {lower}, by {least} to {most} {measure.unit}."
+    else:
+        corrected = "" if gap.low <= 0 <= gap.high else " once the number of comparisons is allowed for"
+        most = measure.show_gap(max(-gap.low, gap.high), sign="")
+        verdict = f"No clear difference{corrected}; the data allow up to {most} {measure.unit}."
+    return Comparison(
+        a=a,
+        b=b,
+        difference=gap.value,
+        low=gap.low,
+        high=gap.high,
+        p=p,
+        p_uncorrected=gap.p,
+        clear=clear,
+        verdict=verdict,
+    )
+
+
+def _validated(method: str, attack: Attack, ratings: AnswerTable, labels: AnswerTable) -> Validated:
+    successful, attempted = attack["successful"], attack["attempted"] or 0
+    shared = attack["shared"] / max(successful, 1)
+    weights = [shared, 1 - shared]
+    strata = np.zeros(ratings.sources.max(initial=0) + 1, dtype=np.int64)
+    strata[ratings.sources[~ratings.shared]] = 1
+    similar, right = _agreeing(ratings.of_method(method), ratings.rating_scale), labels.of_method(method)
+    uses_labels = "label" in labels.tasks_asked
+    unlabelled = uses_labels and not np.isin(right.sources, similar.sources).any()
+    valid = Estimate() if unlabelled else validity(similar, right, strata, weights)
+    raw = Estimate(successful / attempted, *wilson(successful / attempted, attempted)) if attempted else Estimate()
+    return Validated(
+        success_rate=interval(raw),
+        validity=interval(valid),
+        validated_rate=interval(validated_rate(successful, attempted, valid)),
+        uses_labels=uses_labels,
+        represented=float(np.dot(weights, np.bincount(strata[similar.sources], minlength=2) > 0)),
+    )

@@ -1,0 +1,81 @@
+"""Runs side by side: how often they succeed, at what cost, and where in a text their edits fall."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models.functions import Length
+
+from annotation.reports.charts import plots
+from annotation.reports.charts.canvas import Chart, Table, series_colour
+from annotation.reports.measures import PERCENT
+from annotation.reports.schema import Interval
+from attacks.models import Outcome, Run
+from attacks.services.summaries import RunSummary, summarise
+
+PLACED_EXAMPLES = 500  # of each run's successes, which fixes a tenth's share to about a point
+
+
+@dataclass(frozen=True)
+class RunComparison:
+    rows: list[tuple[Run, RunSummary]]
+    warnings: list[str]
+    charts: dict[str, Chart]
+
+
+def compare_runs(runs: Sequence[Run]) -> RunComparison:
+    summaries = summarise(runs)
+    rows = [(run, summaries[run.pk]) for run in runs]
+    names = [run.method for run in runs]
+    if len(set(names)) < len(names):
+        names = [run.name for run in runs]
+    charts = [_success_chart(names, [summary for _, summary in rows]), _position_chart(names, runs)]
+    return RunComparison(rows, _warnings(runs), {chart.name: chart for chart in charts})
+
+
+def _warnings(runs: Sequence[Run]) -> list[str]:
+    warnings = []
+    if len(victims := sorted({run.victim for run in runs})) > 1:
+        warnings.append(
+            f"These runs attacked different models ({', '.join(victims)}). A difference between them may come from "
+            "the models and not from the methods."
+        )
+    if len({(run.dataset_id, run.size, run.recipe.get("seed")) for run in runs}) > 1:
+        warnings.append("These runs may not have attacked the same texts: their data set, size or seed differs.")
+    if any(run.unfinished for run in runs):
+        warnings.append("Not all of these runs have finished, so their figures will still change.")
+    return warnings
+
+
+def _success_chart(names: Sequence[str], summaries: Sequence[RunSummary]) -> Chart:
+    rows = [
+        plots.Row(name, series_colour(index), Interval(mean=s.success_rate, low=s.success_low, high=s.success_high))
+        for index, (name, s) in enumerate(zip(names, summaries, strict=True))
+    ]
+    cells = [[row.label, PERCENT.show(row.estimate["mean"]), PERCENT.show_range(row.estimate)] for row in rows]
+    table = Table(["Run", "Success rate", "95% interval"], cells)
+    return Chart("success", "Success rate", lambda canvas: plots.bars(canvas, rows), table)
+
+
+def _position_chart(names: Sequence[str], runs: Sequence[Run]) -> Chart:
+    shares = [_edits_by_tenth(run) for run in runs]
+    rows = [(name, series_colour(index), shares[index]) for index, name in enumerate(names)]
+    cells = [
+        [f"{tenth / 10:.0%} to {(tenth + 1) / 10:.0%}", *(f"{s[tenth]:.1%}" for s in shares)] for tenth in range(10)
+    ]
+    return Chart(
+        "positions",
+        "Where the edits fall, by tenth of the text",
+        lambda canvas: plots.histograms(canvas, rows, ["start", "middle", "end"]),
+        Table(["Part of the text", *names], cells),
+    )
+
+
+def _edits_by_tenth(run: Run) -> list[float]:
+    successes = run.examples.filter(outcome=Outcome.SUCCESSFUL).order_by("position")[:PLACED_EXAMPLES]
+    places = [
+        (start + end) / 2 / max(length, 1)
+        for edits, length in successes.values_list("edit_rows", Length("original"))
+        for start, end, *_ in edits
+    ]
+    return (np.histogram(places, bins=10, range=(0, 1))[0] / max(len(places), 1)).tolist()
