@@ -1,0 +1,1 @@
+"""Studies: who is asked what, and what they answered."""

@@ -1,0 +1,29 @@
+"""A study freezes `Method`s and `Item`s at launch, with one `Place` for every answer that it wants.
+
+A `Volunteer` holds places, is led through them by `Step`s, and leaves `Answer`s.
+"""
+
+from annotation.models.answers import Answer
+from annotation.models.items import ORIGINAL, Item, Kind, Method
+from annotation.models.places import Page, Place, Step
+from annotation.models.studies import Entry, State, Study
+from annotation.models.volunteers import Exclusion, Invitation, PanelId, Progress, Volunteer
+
+__all__ = [
+    "ORIGINAL",
+    "Answer",
+    "Entry",
+    "Exclusion",
+    "Invitation",
+    "Item",
+    "Kind",
+    "Method",
+    "Page",
+    "PanelId",
+    "Place",
+    "Progress",
+    "State",
+    "Step",
+    "Study",
+    "Volunteer",
+]

@@ -1,0 +1,84 @@
+from django.db import models
+
+from annotation.models.studies import Study
+from attacks.engine.edits import Edit, apply_edits
+from attacks.models import Run
+
+ORIGINAL = "original"  # stands for the method of an unchanged text, so no method may have this name
+
+
+class Method(models.Model):
+    """What a run was at launch. Its counts are of distinct sources within the study's length limit."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="methods")
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="+")
+    name = models.CharField(max_length=220)
+    victim = models.CharField(max_length=520, help_text="Differs between two methods whenever their victims do.")
+    dataset = models.CharField(max_length=100)
+    recipe = models.JSONField(default=dict, blank=True, help_text="Empty for an import.")
+    successful = models.PositiveIntegerField()
+    attempted = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Successful + failed; unknown for an import that held only successes."
+    )
+    shared = models.PositiveIntegerField(help_text="Successes on sources that every method flipped.")
+
+    class Meta:
+        ordering = ("id",)
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="method_names_differ_within_a_study")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Kind(models.IntegerChoices):
+    DATA = 0, "data"
+    INSTRUCTED = 1, "instructed check"
+    IDENTICAL = 2, "identical pair"
+    PRACTICE = 3, "practice"
+
+
+CHECKS = [Kind.INSTRUCTED, Kind.IDENTICAL]
+
+
+class Item(models.Model):
+    """A frozen text in the form that volunteers see: a variant, an original, a check or a piece of practice."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
+    kind = models.PositiveSmallIntegerField(choices=Kind, default=Kind.DATA)
+    source = models.PositiveIntegerField(help_text="Numbered from 1 within the study; one for all versions of a text.")
+    method = models.ForeignKey(
+        Method, models.CASCADE, null=True, blank=True, related_name="items", help_text="Empty unless a variant."
+    )
+    shared = models.BooleanField(default=False, help_text="The stratum: whether every method flipped this source.")
+    label = models.CharField(max_length=100, blank=True, help_text="The source's true class, if known.")
+    words = models.PositiveIntegerField(default=0)
+    edit_rate = models.FloatField(default=0)
+    cv = models.FloatField(null=True, blank=True)
+    gap_score = models.FloatField(null=True, blank=True)
+
+    # Only for checks and practice, which every volunteer gets.
+    task = models.PositiveSmallIntegerField(null=True, blank=True)
+    accepted = models.JSONField(default=list, blank=True, help_text="The choices that pass.")
+    explanation = models.TextField(blank=True)
+
+    edit_rows = models.JSONField(default=list, blank=True, help_text="[start, end, old, new], in text order.")
+    original = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "kind", "source"])]
+
+    def __str__(self) -> str:
+        return f"Source {self.source}"
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [Edit(*row) for row in self.edit_rows]
+
+    @property
+    def text(self) -> str:
+        """The variant; for an original, the original."""
+        return apply_edits(self.original, self.edits)
+
+    @property
+    def method_name(self) -> str:
+        return self.method.name if self.method else ORIGINAL

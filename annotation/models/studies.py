@@ -1,0 +1,196 @@
+import secrets
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator, RegexValidator
+from django.db import models
+
+from annotation.models import validators, wording
+from annotation.models.validators import between
+from annotation.questions import SIMILARITY, TASKS, Task
+from attacks.models import Run
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
+def recommended_counts() -> dict[str, int]:
+    return {"lineup": 16, "label": 6, "similarity": 12}
+
+
+class State(models.TextChoices):
+    DRAFT = "draft"
+    LAUNCHING = "launching"  # a job is copying a large study's texts
+    OPEN = "open"
+    PAUSED = "paused"  # admits nobody new
+    CLOSED = "closed"  # takes no answers, for good
+
+
+class Entry(models.TextChoices):
+    LINK = "link", "Anyone with the link"
+    INVITATION = "invitation", "Single-use invitations"
+    PANEL = "panel", "A panel such as Prolific or SONA"
+
+
+def _exit_field(title: str) -> "models.CharField[str, str]":
+    return models.CharField(title, max_length=1000, blank=True, validators=[validators.validate_exit])
+
+
+class Study(models.Model):
+    """The defaults are the "Recommended" template. After launch, only `ALWAYS_EDITABLE` may change."""
+
+    DESIGN = (
+        *("per_volunteer", "answers_per_item", "texts_per_method", "volunteer_limit", "max_words", "other_percent"),
+        *("every_variant", "highlight", "seed", "practice", "instructed_checks", "identical_pairs", "failures_allowed"),
+    )
+    WORDING = ("title", "consent", "instructions", "questions", "task_instructions", "scale", "class_names")
+    EXITS = ("exit_completed", "exit_declined", "exit_failed", "exit_full")
+    ALWAYS_EDITABLE = ("name", "lease_minutes", "panel_parameter", *EXITS)
+    SETTINGS = (*DESIGN, *WORDING, "entry", *ALWAYS_EDITABLE)
+
+    name = models.CharField(max_length=200, help_text="For you; volunteers never see it.")
+    runs = models.ManyToManyField(Run, related_name="studies", blank=True, help_text="Of no effect after launch.")
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    simulation = models.JSONField(null=True, blank=True, help_text="The true effects, if the volunteers are simulated.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    launched_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    per_volunteer = models.JSONField(
+        default=recommended_counts, validators=[validators.validate_counts], help_text="Task -> answers asked of each."
+    )
+    answers_per_item = models.PositiveSmallIntegerField(
+        default=3, validators=between(1, 100), help_text="How many people judge each variant in a task."
+    )
+    texts_per_method = models.PositiveIntegerField(
+        null=True, blank=True, default=60, validators=between(1, 1_000_000), help_text="At most. Empty for all."
+    )
+    volunteer_limit = models.PositiveIntegerField(
+        "volunteers",
+        null=True,
+        blank=True,
+        validators=between(1, 100_000),
+        help_text="At most. Fewer texts are used if need be.",
+    )
+    max_words = models.PositiveIntegerField(
+        "longest text",
+        null=True,
+        blank=True,
+        default=150,
+        validators=between(1, 100_000),
+        help_text="In words. Empty for no limit.",
+    )
+    other_percent = models.PositiveSmallIntegerField(
+        "share for other successes",
+        default=25,
+        validators=between(0, 100),
+        help_text="Percent of texts kept for sources that not every method flipped, which the validated rate needs.",
+    )
+    every_variant = models.BooleanField(
+        "every volunteer rates every variant",
+        default=False,
+        help_text="The paper's design, and the only one in which a volunteer meets a source more than once.",
+    )
+    highlight = models.BooleanField(
+        "highlight the changes when rating similarity",
+        default=True,
+        help_text="Without this, people miss a few swaps in a long text, and the rating measures detection.",
+    )
+    seed = models.PositiveIntegerField(
+        default=new_seed, validators=between(0, 2**31 - 1), help_text="The same runs and seed give the same texts."
+    )
+    practice = models.BooleanField("start each task with practice", default=True)
+    instructed_checks = models.PositiveSmallIntegerField(
+        default=1, validators=between(0, 10), help_text="Texts that say which answer to give."
+    )
+    identical_pairs = models.PositiveSmallIntegerField(
+        default=1, validators=between(0, 10), help_text="Hidden among the similarity ratings; 4 or 5 passes."
+    )
+    failures_allowed = models.PositiveSmallIntegerField(
+        "failed checks allowed",
+        default=0,
+        validators=between(0, 20),
+        help_text="Anyone who fails more is excluded, and their places are offered again.",
+    )
+    lease_minutes = models.PositiveSmallIntegerField(
+        "minutes before places lapse",
+        default=30,
+        validators=between(1, 10_080),
+        help_text="After this long without an answer, a volunteer's other places are offered again.",
+    )
+
+    entry = models.CharField("who may enter", max_length=10, choices=Entry, default=Entry.LINK)
+    panel_parameter = models.CharField(
+        max_length=40,
+        default="PROLIFIC_PID",
+        validators=[RegexValidator(r"\A[A-Za-z0-9_-]+\Z", "Use letters, digits, hyphens and underscores.")],
+        help_text="The part of the link that carries the panel's id for a person.",
+    )
+    exit_completed = _exit_field("exit when completed")
+    exit_declined = _exit_field("exit without consent")
+    exit_failed = _exit_field("exit after failed checks")
+    exit_full = _exit_field("exit when full")
+
+    # Set at launch.
+    planned_volunteers = models.PositiveIntegerField(default=0)
+    planned_answers = models.PositiveIntegerField(default=0, help_text="The number of places.")
+    planned_seconds = models.PositiveIntegerField(default=0, help_text="For one volunteer.")
+    labels = models.JSONField(default=list, blank=True, help_text="The label task's classes, in the order offered.")
+    lowercased = models.BooleanField(default=False, help_text="Every text is shown in lower case.")
+    respaced = models.BooleanField(default=False, help_text="Every text is shown with standard spacing.")
+
+    title = models.CharField(max_length=200, default=wording.default_title, help_text="What volunteers see.")
+    scale = models.JSONField(default=wording.default_scale, validators=[validators.validate_scale])
+    class_names = models.JSONField(
+        default=dict, blank=True, validators=[validators.validate_class_names], help_text="Label -> what people see."
+    )
+    questions = models.JSONField(default=wording.default_questions, validators=[validators.validate_task_wording])
+    task_instructions = models.JSONField(
+        default=wording.default_task_instructions, validators=[validators.validate_task_wording]
+    )
+    instructions = models.TextField(
+        default=wording.default_instructions, blank=True, validators=[MaxLengthValidator(validators.LONGEST_WORDING)]
+    )
+    consent = models.TextField(
+        default=wording.default_consent,
+        validators=[MaxLengthValidator(validators.LONGEST_WORDING)],
+        help_text="Add who you are, how to reach you, and whatever your ethics board requires.",
+    )
+
+    class Meta:
+        ordering = ("-id",)
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if self.every_variant and isinstance(self.per_volunteer, dict) and not self.per_volunteer.get(SIMILARITY.name):
+            raise ValidationError({"every_variant": "This needs the similarity task."})
+        if self.entry == Entry.PANEL and not self.exit_completed:
+            raise ValidationError({"exit_completed": "A panel needs this to credit its members."})
+
+    @property
+    def simulated(self) -> bool:
+        return self.simulation is not None
+
+    @property
+    def launched(self) -> bool:
+        return self.launched_at is not None
+
+    @property
+    def tasks(self) -> list[Task]:
+        """Those in use, in the order in which volunteers get them."""
+        return [task for name, task in TASKS.items() if self.per_volunteer.get(name)]
+
+    @property
+    def minutes(self) -> int:
+        return max(1, round(self.planned_seconds / 60))
+
+    def options(self, task: Task) -> list[str]:
+        return task.options(self.scale, [self.class_names.get(label, label) for label in self.labels])
