@@ -50,6 +50,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "advstudy.proxy.forwarded_address",
     "django.middleware.security.SecurityMiddleware",
+    "advstudy.request_size.refuse_oversized",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -149,6 +150,8 @@ VECTORS = env.dict("ADVSTUDY_VECTORS", default={})
 
 # By name, so that only a worker imports what they need.
 JOB_HANDLERS = {
+    "preview": "attacks.services.uploads.preview_upload",
+    "import": "attacks.services.uploads.import_upload",
     "sample": "attacks.services.sampling.draw_run_sample",
     "chunk": "attacks.services.chunks.attack_chunk",
     "train": "attacks.services.training.train_victim",
@@ -156,6 +159,7 @@ JOB_HANDLERS = {
 }
 SWEEPER_CHORES = [
     "attacks.services.jobs.sweep",
+    "attacks.services.uploads.clear_abandoned",
 ]
 JOB_LEASE = timedelta(seconds=env.float("ADVSTUDY_LEASE_SECONDS", default=30))
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="")

@@ -1,1 +1,93 @@
-urlpatterns: list = []
+"""Upload, preview, confirm."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from advstudy.dashboard.access import researcher
+from advstudy.dashboard.forms import errors_into
+from advstudy.dashboard.upload_forms import ColumnsForm, ExamplesForm, FileForm, TextsForm
+from attacks.engine.edits import Edit, find_edits
+from attacks.formats.uniform import uniform
+from attacks.models import Job, Run, Upload
+from attacks.services import catalogue, uploads
+from attacks.services.imports.texts import find_twin
+
+
+@researcher
+def choose_file(request: HttpRequest, kind: str) -> HttpResponse:
+    form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
+    if form.is_valid():
+        with errors_into(form):
+            return _read(uploads.store_upload(file=form.cleaned_data["file"], kind=kind), {})
+    return render(request, "dashboard/upload.html", {"form": form, "kind": kind})
+
+
+@researcher
+def preview(request: HttpRequest, pk: int) -> HttpResponse:
+    upload = get_object_or_404(Upload, pk=pk)
+    if upload.job and (upload.job.unfinished or not upload.preview):
+        return redirect("dashboard:job", upload.job.pk)
+    data = request.POST if request.method == "POST" else None
+    columns = ColumnsForm(upload, data)
+    details = (TextsForm if upload.kind == Upload.Kind.TEXTS else ExamplesForm)(upload, data)
+    if columns.is_valid():
+        # Nothing is imported that has not been previewed.
+        if columns.has_changed() or "import" not in request.POST:
+            return _read(upload, columns.cleaned_data)
+        if details.is_valid():
+            with errors_into(details):
+                return _imported(request, uploads.start_import(upload, **details.cleaned_data))
+    context = {"upload": upload, "preview": upload.preview, "columns": columns, "details": details}
+    if upload.kind == Upload.Kind.EXAMPLES:
+        imported = Run.objects.visible().filter(imported=True).values_list("victim", flat=True)[:50]
+        context |= {"victims": dict.fromkeys([*imported, *catalogue.victims()]), "sample": _edited(upload.preview)}
+    elif fingerprint := upload.preview.get("fingerprint"):
+        context["twin"] = find_twin(fingerprint)
+    return render(request, "dashboard/upload_preview.html", context)
+
+
+@researcher
+@require_POST
+def discard(request: HttpRequest, pk: int) -> HttpResponse:
+    upload = get_object_or_404(Upload, pk=pk)
+    uploads.discard_upload(upload)
+    return redirect(f"dashboard:upload_{upload.kind}")
+
+
+def _read(upload: Upload, columns: dict[str, str]) -> HttpResponse:
+    job = uploads.start_preview(upload, columns=columns)
+    return redirect("dashboard:job", job.pk) if job else redirect("dashboard:upload", upload.pk)
+
+
+def _imported(request: HttpRequest, result: dict[str, Any] | Job) -> HttpResponse:
+    if isinstance(result, Job):
+        return redirect("dashboard:job", result.pk)
+    messages.success(request, "Imported." if result["created"] else "This was imported before, so nothing was added.")
+    if "dataset" in result:
+        return redirect("dashboard:dataset", result["dataset"])
+    return redirect("dashboard:run", result["run"]) if len(result["runs"]) == 1 else redirect("dashboard:runs")
+
+
+def _edited(preview: dict[str, Any]) -> list[tuple[str, list[Edit]]]:
+    """The first examples as a study would show them."""
+    sample = []
+    for example in preview.get("sample", []):
+        original, adversarial = (
+            uniform(example[side], lowercased=preview["lowercased"], respaced=preview["respaced"])
+            for side in ("original", "adversarial")
+        )
+        sample.append((original, find_edits(original, adversarial)))
+    return sample
+
+
+urlpatterns = [
+    path("texts/upload/", choose_file, {"kind": Upload.Kind.TEXTS}, name="upload_texts"),
+    path("runs/upload/", choose_file, {"kind": Upload.Kind.EXAMPLES}, name="upload_examples"),
+    path("uploads/<int:pk>/", preview, name="upload"),
+    path("uploads/<int:pk>/discard/", discard, name="upload_discard"),
+]

@@ -16,10 +16,12 @@ PROBLEMS = 10_000
 CLASSES = 1_000
 METHODS = 50
 
+FILE_TOO_LARGE = f"The file is larger than {FILE_BYTES // MB} MB. Compress it with gzip, or split it."
+
 
 def check_file_size(size: int) -> None:
     if size > FILE_BYTES:
-        raise InputError(f"The file is larger than {FILE_BYTES // MB} MB. Compress it with gzip, or split it.", "file")
+        raise InputError(FILE_TOO_LARGE, "file")
 
 
 def check_unpacked_size(size: int) -> None:

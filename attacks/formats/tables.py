@@ -40,6 +40,7 @@ class MissingColumns(InputError):
     def __init__(self, missing: Mapping[str, str], headers: Sequence[str], columns: Mapping[str, str]) -> None:
         self.headers = [header.strip() for header in headers if header.strip()]
         self.columns = dict(columns)
+        self.roles = list(missing)
         wanted = " or ".join(f"the {role.replace('_', ' ')} (such as “{name}”)" for role, name in missing.items())
         found = ", ".join(f"“{header[:40]}”" for header in self.headers[:20]) or "none"
         super().__init__(f"No column was found for {wanted}. The file's columns are: {found}.", "file")

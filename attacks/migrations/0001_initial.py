@@ -45,6 +45,10 @@ class Migration(migrations.Migration):
                         blank=True, help_text="Of the content, to notice a repeated import.", max_length=64
                     ),
                 ),
+                (
+                    "from_examples",
+                    models.BooleanField(default=False, help_text="Holds the originals of imported runs, and may grow."),
+                ),
                 ("ready", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
@@ -56,7 +60,12 @@ class Migration(migrations.Migration):
                         fields=("name",),
                         name="dataset_name_is_unique",
                         violation_error_message="There is already a data set with this name.",
-                    )
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("fingerprint__gt", ""), ("ready", True)),
+                        fields=("fingerprint",),
+                        name="texts_imported_once",
+                    ),
                 ],
             },
         ),
@@ -68,6 +77,10 @@ class Migration(migrations.Migration):
                 ("method", models.CharField(max_length=100)),
                 ("victim", models.CharField(max_length=500)),
                 ("victim_source", models.TextField(blank=True, help_text="Where to load an unregistered victim from.")),
+                (
+                    "classes",
+                    models.JSONField(blank=True, default=list, help_text="The victim's, in its order, if known."),
+                ),
                 (
                     "recipe",
                     models.JSONField(blank=True, default=dict, help_text="The engine's Recipe; empty for an import."),
@@ -149,26 +162,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Text",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("body", models.TextField()),
-                ("label", models.CharField(blank=True, max_length=100)),
-                (
-                    "digest",
-                    models.BigIntegerField(
-                        help_text="Equal for texts that differ only in case, spacing or punctuation."
-                    ),
-                ),
-                (
-                    "dataset",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="texts", to="attacks.dataset"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Job",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -215,8 +208,27 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ("id",),
-                "indexes": [models.Index(fields=["status", "due_at"], name="attacks_job_status_8ececc_idx")],
             },
+        ),
+        migrations.CreateModel(
+            name="Text",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("body", models.TextField()),
+                ("label", models.CharField(blank=True, max_length=100)),
+                (
+                    "digest",
+                    models.BigIntegerField(
+                        help_text="Equal for texts that differ only in case, spacing or punctuation."
+                    ),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="texts", to="attacks.dataset"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Example",
@@ -271,10 +283,62 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("run", "position"), name="one_example_per_place_in_a_run")
-                ],
-            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(choices=[("texts", "Texts"), ("examples", "Examples")], max_length=10)),
+                ("file_name", models.CharField(max_length=255)),
+                ("size", models.PositiveBigIntegerField()),
+                (
+                    "columns",
+                    models.JSONField(blank=True, default=dict, help_text="Role -> header, where the user chose one."),
+                ),
+                (
+                    "preview",
+                    models.JSONField(blank=True, default=dict, help_text="Empty until the file has been read."),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="uploads",
+                        to="attacks.job",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="UploadPart",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("content", models.BinaryField()),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="parts", to="attacks.upload"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("fingerprint__gt", ""), ("status", "done")),
+                fields=("fingerprint",),
+                name="examples_imported_once",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["status", "due_at"], name="attacks_job_status_8ececc_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="example",
+            constraint=models.UniqueConstraint(fields=("run", "position"), name="one_example_per_place_in_a_run"),
         ),
     ]

@@ -2,6 +2,7 @@ from attacks.models.datasets import Dataset, Text
 from attacks.models.jobs import Job
 from attacks.models.runs import Example, Outcome, Run
 from attacks.models.status import Status
+from attacks.models.uploads import Upload, UploadPart
 from attacks.models.victims import TrainedVictim
 
-__all__ = ["Dataset", "Example", "Job", "Outcome", "Run", "Status", "Text", "TrainedVictim"]
+__all__ = ["Dataset", "Example", "Job", "Outcome", "Run", "Status", "Text", "TrainedVictim", "Upload", "UploadPart"]

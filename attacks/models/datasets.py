@@ -11,6 +11,7 @@ class Dataset(models.Model):
     size = models.PositiveIntegerField(default=0)
     labels = models.JSONField(default=dict, blank=True, help_text="Label -> number of texts.")
     fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the content, to notice a repeated import.")
+    from_examples = models.BooleanField(default=False, help_text="Holds the originals of imported runs, and may grow.")
     # Imports write in short batches, so as not to hold SQLite's lock, and show nothing until all is in.
     ready = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -25,7 +26,10 @@ class Dataset(models.Model):
                 condition=models.Q(ready=True),
                 name="dataset_name_is_unique",
                 violation_error_message="There is already a data set with this name.",
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["fingerprint"], condition=models.Q(ready=True, fingerprint__gt=""), name="texts_imported_once"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -24,6 +24,7 @@ class Run(models.Model):
     method = models.CharField(max_length=100)
     victim = models.CharField(max_length=500)
     victim_source = models.TextField(blank=True, help_text="Where to load an unregistered victim from.")
+    classes = models.JSONField(default=list, blank=True, help_text="The victim's, in its order, if known.")
     recipe = models.JSONField(default=dict, blank=True, help_text="The engine's Recipe; empty for an import.")
     count = models.PositiveIntegerField(
         null=True, blank=True, validators=_COUNT_RANGE, help_text="Correctly classified texts to attack; empty for all."
@@ -52,6 +53,13 @@ class Run(models.Model):
 
     class Meta:
         ordering = ("-id",)
+        constraints = [
+            models.UniqueConstraint(
+                fields=["fingerprint"],
+                condition=models.Q(status=Status.DONE, fingerprint__gt=""),
+                name="examples_imported_once",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -1,0 +1,85 @@
+import re
+from pathlib import PurePath
+from typing import Any
+
+from django import forms
+
+from attacks.formats import limits
+from attacks.models import Upload
+
+# Role, and how the form asks for it. The first two of each kind are needed.
+COLUMNS = {
+    Upload.Kind.TEXTS.value: {"text": "Text", "label": "Label"},
+    Upload.Kind.EXAMPLES.value: {
+        "original": "Original",
+        "adversarial": "Adversarial text",
+        "label": "True label",
+        "outcome": "Outcome",
+        "method": "Method",
+        "victim": "Victim",
+    },
+}
+_EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|json|jsonl|ndjson|xlsx|gz|tgz|tar|zip))+$", re.IGNORECASE)
+
+
+class FileForm(forms.Form):
+    file = forms.FileField(
+        max_length=255,
+        help_text=f"CSV, TSV, JSON, JSON Lines or Excel (.xlsx), up to {limits.FILE_BYTES // limits.MB} MB. "
+        "It may be packed with gzip or zip.",
+        widget=forms.FileInput({"data-max-bytes": limits.FILE_BYTES}),
+    )
+
+
+class ColumnsForm(forms.Form):
+    def __init__(self, upload: Upload, data: Any = None) -> None:
+        super().__init__(data, prefix="column", initial=upload.preview.get("columns", {}))
+        headers = list(dict.fromkeys(upload.preview.get("headers", [])))
+        numbered = [f"column {number}" for number in range(1, len(headers) + 1)]
+        choices: list[Any] = [(header, header[:60]) for header in headers]
+        if upload.preview.get("unrecognised") and headers != numbered:
+            choices.append(("If the first row is not a header", [(name, name) for name in numbered]))
+        for position, (role, label) in enumerate(COLUMNS[upload.kind].items()):
+            needed = position < 2
+            self.fields[role] = forms.ChoiceField(
+                label=label, required=needed, choices=[("", "Choose" if needed else "None"), *choices]
+            )
+
+
+class TextsForm(forms.Form):
+    name = forms.CharField(max_length=limits.NAME_CHARACTERS, label="Name of the data set")
+
+    def __init__(self, upload: Upload, data: Any = None) -> None:
+        name = _EXTENSIONS.sub("", PurePath(upload.file_name).name)[: limits.NAME_CHARACTERS]
+        super().__init__(data, initial={"name": name})
+
+
+class ExamplesForm(TextsForm):
+    victim = forms.CharField(
+        max_length=limits.NAME_CHARACTERS,
+        label="Victim",
+        help_text="The model that was attacked. Name it alike in every log, since runs are compared by victim.",
+        widget=forms.TextInput({"list": "victims"}),
+    )
+    classes = forms.CharField(label="Class names", required=False)
+
+    def __init__(self, upload: Upload, data: Any = None) -> None:
+        super().__init__(upload, data)
+        preview = upload.preview
+        self.fields["name"].label = "Name"
+        if not preview.get("methods"):
+            self.fields["name"].help_text = "Reports call the method by this name, for example “TextFooler”."
+        if preview.get("names_victims"):
+            del self.fields["victim"]
+        if numbers := preview.get("class_numbers"):
+            self.initial["classes"] = ", ".join(preview["class_names"])
+            self.fields["classes"].help_text = (
+                f"The file numbers its classes, up to {numbers[-1]}. Name them in order from 0, with commas between, "
+                "for example “negative, positive”. Volunteers see these names when asked for a text's class."
+            )
+        else:
+            del self.fields["classes"]
+
+    def clean_classes(self) -> list[str]:
+        names = self.cleaned_data["classes"]
+        return names.split(",") if names else []

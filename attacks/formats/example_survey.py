@@ -1,0 +1,69 @@
+"""What one pass over a file of adversarial examples finds, before anything is stored."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from attacks.engine.words import digest
+from attacks.errors import InputError
+from attacks.formats import limits
+from attacks.formats.examples import ForeignExample, read_examples
+from attacks.formats.reformatting import Reformatting
+from attacks.formats.tables import Table
+from attacks.formats.texts import SAMPLE_ROWS, check_classes
+
+
+@dataclass
+class RunSurvey:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    reformatting: Reformatting = field(default_factory=Reformatting)
+    content: "hashlib._Hash" = field(default_factory=hashlib.sha256)
+
+
+@dataclass
+class ExampleSurvey:
+    runs: dict[tuple[str, str], RunSurvey] = field(default_factory=lambda: defaultdict(RunSurvey))  # by method, victim
+    sources: dict[int, str] = field(default_factory=dict)  # each original's digest and label, in the file's order
+    classes: set[str] = field(default_factory=set)
+    sample: list[ForeignExample] = field(default_factory=list)
+
+    @property
+    def outcomes(self) -> Counter[str]:
+        return sum((run.outcomes for run in self.runs.values()), Counter())
+
+    @property
+    def class_numbers(self) -> list[int]:
+        """The classes that are known by number alone."""
+        return sorted(int(name) for name in self.classes if name.isdecimal())
+
+    def add(self, example: ForeignExample) -> None:
+        run = self.runs[example.method, example.victim]
+        run.outcomes[example.outcome] += 1
+        run.content.update("\0".join([*example[:6], ""]).encode())
+        if not self.sources.get(source := digest(example.original)):
+            self.sources[source] = example.label
+        self.classes.update(filter(None, [example.label, example.class_before, example.class_after]))
+        if example.outcome == "successful":
+            run.reformatting.examine(example.original, example.adversarial)
+            if len(self.sample) < SAMPLE_ROWS:
+                self.sample.append(example)
+
+
+def survey_examples(table: Table, classes: Sequence[str] = ()) -> ExampleSurvey:
+    survey = ExampleSurvey()
+    for example in read_examples(table, classes):
+        survey.add(example)
+        check_classes(len(survey.classes))
+        if len(survey.runs) > limits.METHODS:
+            raise InputError(f"The file names more than {limits.METHODS} methods. Is this the right column?", "file")
+    if not survey.runs:
+        raise table.refusal("The file has no row with both an original and an adversarial text.")
+    check_class_names(classes, [number for number in survey.class_numbers if str(number) not in classes])
+    return survey
+
+
+def check_class_names(classes: Sequence[str], numbers: Sequence[int]) -> None:
+    if classes and (highest := max(numbers, default=0)) >= len(classes):
+        message = f"The file has a class {highest}, so it needs {highest + 1} names, starting with that of class 0."
+        raise InputError(message, "classes")

@@ -1,0 +1,61 @@
+"""What an import would do, as JSON. Nothing is stored, and a file that cannot be read gives `error`."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from typing import IO, Any
+
+from attacks.errors import InputError
+from attacks.formats.example_survey import survey_examples
+from attacks.formats.examples import open_examples
+from attacks.formats.tables import MissingColumns, Table
+from attacks.formats.texts import open_texts, survey_texts
+from attacks.services.imports.originals import Originals
+from attacks.services.imports.staging import reading_of
+
+
+def preview_texts(file: IO[bytes], columns: Mapping[str, str]) -> dict[str, Any]:
+    return _preview(open_texts(file, columns), _describe_texts)
+
+
+def preview_examples(file: IO[bytes], columns: Mapping[str, str]) -> dict[str, Any]:
+    return _preview(open_examples(file, columns), _describe_examples)
+
+
+def _preview(opening: AbstractContextManager[Table], describe: Callable[[Table], dict[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    try:
+        with opening as table:
+            found = {"headers": table.headers, "columns": table.columns}
+            return found | describe(table) | reading_of(table)
+    except MissingColumns as error:
+        return {"headers": error.headers, "columns": error.columns, "error": str(error), "unrecognised": True}
+    except InputError as error:
+        return found | {"error": str(error)}
+
+
+def _describe_texts(table: Table) -> dict[str, Any]:
+    survey = survey_texts(table)
+    return {
+        "size": survey.size,
+        "labels": survey.labels.most_common(),
+        "fingerprint": survey.fingerprint,
+        "sample": [text._asdict() for text in survey.sample],
+    }
+
+
+def _describe_examples(table: Table) -> dict[str, Any]:
+    survey = survey_examples(table)
+    originals = Originals(survey.sources)
+    return {
+        "size": survey.outcomes.total(),
+        "outcomes": dict(survey.outcomes),
+        "sources": len(survey.sources),
+        "methods": sorted({method for method, _ in survey.runs} - {""}),
+        "names_victims": all(victim for _, victim in survey.runs),
+        "class_numbers": survey.class_numbers,
+        "class_names": originals.names_in_order(survey.class_numbers),
+        "home": originals.home.name if originals.home else "",
+        "lowercased": any(run.reformatting.lowercased for run in survey.runs.values()),
+        "respaced": any(run.reformatting.respaced for run in survey.runs.values()),
+        "sample": [example._asdict() for example in survey.sample],
+    }

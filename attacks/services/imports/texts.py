@@ -1,0 +1,71 @@
+"""Labelled texts become a data set."""
+
+from collections.abc import Mapping
+from typing import IO, Any
+
+from django.db import IntegrityError
+
+from attacks.engine.words import digest
+from attacks.errors import InputError
+from attacks.formats import cells
+from attacks.formats.tables import Table
+from attacks.formats.texts import TextSurvey, open_texts, read_texts, survey_texts
+from attacks.models import Dataset, Text
+from attacks.services.imports.staging import InProcess, Progress, reading_of, save_in_batches, staged
+
+
+def import_texts(
+    *, file: IO[bytes], name: str, columns: Mapping[str, str] | None = None, progress: Progress | None = None
+) -> dict[str, Any]:
+    """Texts that are here already, under any name, are not stored again: the result then has `created` false."""
+    progress = progress or InProcess()
+    name = checked_name(name)
+    with open_texts(file, columns) as table:
+        survey = survey_texts(table)
+        if not (dataset := find_twin(survey.fingerprint)):
+            check_name_is_free(name)
+            try:
+                return _store(table, survey, name, progress)
+            except IntegrityError:  # another import finished first
+                if not (dataset := find_twin(survey.fingerprint)):
+                    check_name_is_free(name)
+                    raise
+        result = _result(dataset, table, created=False)
+        with progress.finishing(result):
+            return result
+
+
+def find_twin(fingerprint: str) -> Dataset | None:
+    return Dataset.objects.ready().filter(fingerprint=fingerprint).first()
+
+
+def checked_name(name: str, field: str = "name") -> str:
+    try:
+        return cells.name(name, field)
+    except InputError:
+        raise InputError(f"The {field} must be 1 to 100 characters of text.", field) from None
+
+
+def check_name_is_free(name: str) -> None:
+    if Dataset.objects.ready().filter(name=name).exists():
+        raise InputError(f"There is already a data set called “{name}”, with other texts. Choose another name.", "name")
+
+
+def _store(table: Table, survey: TextSurvey, name: str, progress: Progress) -> dict[str, Any]:
+    labels, size = dict(sorted(survey.labels.items())), survey.size
+    with staged(Dataset(name=name, size=size, labels=labels, fingerprint=survey.fingerprint)) as dataset:
+        texts = (
+            Text(dataset_id=dataset.pk, body=text, label=label, digest=digest(text))
+            for text, label in read_texts(table)
+        )
+        save_in_batches(texts, lambda text: len(text.body), lambda done: progress.report(done, size))
+        result = _result(dataset, table, created=True)
+        with progress.finishing(result):
+            dataset.ready = True
+            dataset.save(update_fields=["ready"])
+    return result
+
+
+def _result(dataset: Dataset, table: Table, created: bool) -> dict[str, Any]:
+    about = {"dataset": dataset.pk, "name": dataset.name, "created": created}
+    return about | {"imported": dataset.size, "labels": dataset.labels} | reading_of(table)

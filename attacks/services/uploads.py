@@ -1,0 +1,125 @@
+"""Files that come over the web: kept, previewed and imported, by a worker if they are large."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from attacks.errors import InputError
+from attacks.formats import limits
+from attacks.formats.example_survey import check_class_names
+from attacks.models import Job, Upload, UploadPart
+from attacks.models.status import UNFINISHED
+from attacks.services import jobs
+from attacks.services.imports import staging
+from attacks.services.imports.examples import checked_details, import_examples
+from attacks.services.imports.previews import preview_examples, preview_texts
+from attacks.services.imports.texts import check_name_is_free, checked_name, find_twin, import_texts
+from attacks.services.leases import Lease
+
+PART_BYTES = limits.MB
+# A file up to this size is dealt with while the user waits.
+SMALL_BYTES = limits.MB
+
+
+def store_upload(*, file: File, kind: str, columns: Mapping[str, str] | None = None) -> Upload:
+    limits.check_file_size(file.size)
+    file_name = "".join(filter(str.isprintable, file.name or ""))[-255:] or "upload"
+    upload = Upload.objects.create(kind=kind, file_name=file_name, size=file.size, columns=dict(columns or {}))
+    file.seek(0)
+    for content in iter(partial(file.read, PART_BYTES), b""):
+        UploadPart.objects.create(upload=upload, content=content)
+    return upload
+
+
+def start_preview(upload: Upload, *, columns: Mapping[str, str]) -> Job | None:
+    """Fills in `upload.preview`, or gives the job that will."""
+    upload.columns, upload.preview = dict(columns), {}
+    if upload.size <= SMALL_BYTES:
+        upload.preview = _preview(upload)
+    upload.save(update_fields=["columns", "preview"])
+    return None if upload.preview else _enqueue(upload, "preview", f"Reading {upload}", {})
+
+
+def start_import(upload: Upload, *, name: str, victim: str = "", classes: Sequence[str] = ()) -> dict[str, Any] | Job:
+    """The import's result, or the job that will have it as its own. Once that succeeds, the upload is gone."""
+    details: dict[str, Any]
+    if upload.kind == Upload.Kind.TEXTS:
+        details = {"name": checked_name(name)}
+        if "fingerprint" in upload.preview and not find_twin(upload.preview["fingerprint"]):
+            check_name_is_free(details["name"])
+    else:
+        name, victim, classes = checked_details(name=name, victim=victim, classes=classes)
+        check_class_names(classes, upload.preview.get("class_numbers", []))
+        details = {"name": name, "victim": victim, "classes": classes}
+    if upload.size <= SMALL_BYTES:
+        return _import(upload, details, staging.InProcess())
+    return _enqueue(upload, "import", f"Importing {details['name']}", details)
+
+
+def discard_upload(upload: Upload) -> None:
+    for part_id in list(upload.parts.values_list("pk", flat=True)):
+        UploadPart.objects.filter(pk=part_id).delete()
+    Upload.objects.filter(pk=upload.pk).delete()
+
+
+def clear_abandoned() -> None:
+    """The sweeper's chore: uploads that nobody confirmed, and what killed imports left."""
+    old = Upload.objects.filter(created_at__lt=timezone.now() - staging.ABANDONED_AFTER)
+    for upload in old.exclude(job__status__in=UNFINISHED):
+        discard_upload(upload)
+    staging.clear_abandoned()
+
+
+def preview_upload(lease: Lease) -> None:
+    upload = _upload_of(lease)
+    upload.preview = _preview(upload)
+    with lease.finishing({"upload": upload.pk}):
+        upload.save(update_fields=["preview"])
+
+
+def import_upload(lease: Lease) -> None:
+    _import(_upload_of(lease), lease.job.arguments, lease)
+
+
+@transaction.atomic
+def _enqueue(upload: Upload, kind: str, title: str, arguments: dict[str, Any]) -> Job:
+    """An upload has one job at a time, so a second click replaces the first."""
+    jobs.cancel(Job.objects.filter(uploads=upload))
+    upload.job = jobs.enqueue(kind=kind, title=title, arguments=arguments)
+    upload.save(update_fields=["job"])
+    return upload.job
+
+
+def _upload_of(lease: Lease) -> Upload:
+    if upload := lease.job.uploads.first():
+        return upload
+    raise InputError("The uploaded file is no longer here. Upload it again.")
+
+
+def _preview(upload: Upload) -> dict[str, Any]:
+    with _reassembled(upload) as file:
+        return (preview_texts if upload.kind == Upload.Kind.TEXTS else preview_examples)(file, upload.columns)
+
+
+def _import(upload: Upload, details: dict[str, Any], progress: staging.Progress) -> dict[str, Any]:
+    importer = import_texts if upload.kind == Upload.Kind.TEXTS else import_examples
+    with _reassembled(upload) as file:
+        result = importer(file=file, columns=upload.columns, progress=progress, **details)
+    discard_upload(upload)
+    return result
+
+
+@contextmanager
+def _reassembled(upload: Upload) -> Iterator[IO[bytes]]:
+    with TemporaryFile() as file:
+        for part_id in list(upload.parts.order_by("pk").values_list("pk", flat=True)):
+            file.writelines(upload.parts.filter(pk=part_id).values_list("content", flat=True))
+        if file.tell() != upload.size:
+            raise InputError("Part of the uploaded file is missing. Upload it again.", "file")
+        yield file
