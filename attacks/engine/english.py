@@ -1,11 +1,13 @@
 """What the engine knows of English: parts of speech, closed word classes, antonyms, and "a" or "an"."""
 
+import gzip
 import json
 import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -67,5 +69,8 @@ def tagger() -> Tagger:
 
 @cache
 def antonyms() -> dict[str, list[str]]:
-    rows = map(str.split, (DATA / "antonyms.txt").read_text().splitlines())
-    return {word: opposites for word, *opposites in rows}
+    return read_table("antonyms")
+
+
+def read_table(name: str) -> Any:
+    return json.loads(gzip.decompress((DATA / f"{name}.json.gz").read_bytes()))

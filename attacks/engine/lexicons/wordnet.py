@@ -1,10 +1,8 @@
 """The bundled synonyms. scripts/build-lexicon has already chosen their senses and inflected them."""
 
-import gzip
-import json
 from collections.abc import Sequence
 
-from attacks.engine.english import DATA
+from attacks.engine.english import read_table
 from attacks.engine.lexicons.base import Lexicon
 from attacks.engine.text import Candidates, Text
 
@@ -12,7 +10,7 @@ from attacks.engine.text import Candidates, Text
 class WordNetLexicon(Lexicon):
     def __init__(self) -> None:
         # "word/tag" -> synonym -> the words that it does not follow, and those that it does not precede
-        self._table = json.loads(gzip.decompress((DATA / "wordnet.json.gz").read_bytes()))
+        self._table = read_table("wordnet")
 
     def candidates(self, text: Text, positions: Sequence[int]) -> Candidates:
         found: Candidates = {}

@@ -1,0 +1,43 @@
+"""Finds the neighbours beside which a synonym will not do: "good luck" is never "decent luck"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from attacks.engine.text import Text
+
+_MIN_USES = 4  # of a pair, to say anything about it
+_EXPECTED = 3  # uses of the synonym beside this neighbour that its frequency predicts, for their absence to count
+_SHORTFALL = 0.15  # of the predicted uses, below which the synonym counts as absent
+_FIXED = 40  # times as often as by chance, for a pair to be a fixed phrase
+_TYPICAL = 0.1  # of a word's uses, for a neighbour to be part of how the word is used
+
+
+class Frames:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._counts = Counter[str]()
+        self._sides: tuple[dict[str, Counter[str]], ...] = (defaultdict(Counter), defaultdict(Counter))
+        for text in map(Text, texts):
+            self._counts.update(text.words)
+            for word, (before, after) in zip(text.words, text.neighbours, strict=True):
+                self._sides[0][word][before] += 1
+                self._sides[1][word][after] += 1
+        self._total = self._counts.total()
+
+    def vetoes(self, word: str, synonym: str) -> list[list[str]]:
+        """The words that `synonym` does not follow although `word` does, and those that it does not precede."""
+        return [
+            sorted(
+                neighbour
+                for neighbour, uses in side[word].items()
+                if uses >= _MIN_USES and self._is_missing(word, synonym, neighbour, uses, side[synonym][neighbour])
+            )
+            for side in self._sides
+        ]
+
+    def _is_missing(self, word: str, synonym: str, neighbour: str, uses: int, synonym_uses: int) -> bool:
+        if neighbour in ("a", "an"):  # these follow the sound, and are repaired
+            synonym_uses = self._sides[0][synonym]["a"] + self._sides[0][synonym]["an"]
+        share = uses / self._counts[word]
+        expected = share * self._counts[synonym]
+        is_fixed = bool(neighbour) and share >= _FIXED * self._counts[neighbour] / self._total
+        return synonym_uses < _SHORTFALL * expected and (expected >= _EXPECTED or is_fixed or share >= _TYPICAL)
