@@ -3,6 +3,8 @@
 import os
 import sys
 from importlib.metadata import version
+from io import TextIOWrapper
+from pathlib import Path
 
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
@@ -12,6 +14,9 @@ OUR_APPS = ("attacks", "annotation", "advstudy")
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "advstudy.settings")
+    sys.path.append(str(Path.cwd()))  # so that --victim my_model:predict finds my_model.py here
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     match sys.argv[1:]:
         case [] | ["-h" | "--help" | "help"]:
             print(_overview())

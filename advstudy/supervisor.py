@@ -14,6 +14,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
+from advstudy.request_size import LARGEST_REQUEST
 from attacks.errors import InputError
 from attacks.tasks import sweep_forever
 
@@ -39,6 +40,7 @@ def running(*, host: str, port: int, workers: int) -> Iterator[str]:
             sockets=[listener],
             threads=WEB_THREADS,
             connection_limit=1000,
+            max_request_body_size=LARGEST_REQUEST,
             asyncore_use_poll=True,
             clear_untrusted_proxy_headers=not settings.BEHIND_HTTPS_PROXY,
         )

@@ -1,21 +1,77 @@
+"""The front page: what is running, and what to do next."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
+from django.urls import path, reverse
+from django.utils import timezone
+
+from advstudy.dashboard.access import reader
+from advstudy.dashboard.runs import with_summaries
+from annotation.models import Study
+from attacks.models import Dataset, Job, Run, Status
+from attacks.models.status import UNFINISHED
+
+SHOWN = 6
 
 
-def stub(request, pk=None):
-    return render(request, "dashboard/base.html")
+class Step(NamedTuple):
+    title: str
+    text: str
+    action: str
+    url: str
 
 
-urlpatterns = [
-    path("", stub, name="home"),
-    path("jobs/<int:pk>/", stub, name="job"),
-    path("texts/", stub, name="datasets"),
-    path("texts/<int:pk>/", stub, name="dataset"),
-    path("victims/", stub, name="victims"),
-    path("runs/", stub, name="runs"),
-    path("runs/new/", stub, name="run_new"),
-    path("runs/<int:pk>/", stub, name="run"),
-    path("runs/examples/<int:pk>/", stub, name="example"),
-    path("api/", stub, name="tokens"),
-    path("studies/", stub, name="studies"),
-]
+@reader
+def home(request: HttpRequest) -> HttpResponse:
+    runs = list(Run.objects.visible()[:SHOWN])
+    just_failed = Q(status=Status.FAILED, due_at__gt=timezone.now() - timedelta(hours=1))
+    jobs = list(Job.objects.filter(Q(status__in=UNFINISHED) | just_failed, run=None)[:SHOWN])
+    studies = list(Study.objects.all()[:SHOWN])
+    steps, next_step = _steps(runs)
+    context = {
+        "steps": steps,
+        "next_step": next_step,
+        "jobs": jobs,
+        "rows": with_summaries(runs),
+        "studies": [(study, study.answers.exclude(place=None).count()) for study in studies],
+        "live": any(work.unfinished for work in [*runs, *jobs]),
+    }
+    return render(request, "dashboard/home.html", context)
+
+
+def _steps(runs: list[Run]) -> tuple[list[Step], Step]:
+    """The four steps of the whole job, and the one that the researcher has reached."""
+    upload = Step(
+        "Add texts",
+        "Upload labelled texts, or a log from TextAttack.",
+        "Upload texts",
+        reverse("dashboard:upload_texts"),
+    )
+    attack = Step("Attack them", "Run several methods on one sample.", "Start attacks", reverse("dashboard:run_new"))
+    ask = Step(
+        "Ask people", "Make a study from runs, and share its link.", "Make a study", reverse("dashboard:study_new")
+    )
+    read = Step(
+        "Read the results",
+        "See which attacks keep the meaning and go unseen.",
+        "See studies",
+        reverse("dashboard:studies"),
+    )
+    study = Study.objects.filter(simulation__isnull=True).first()
+    if study and study.answers.exists():
+        reached = read = read._replace(action="See the results", url=reverse("dashboard:results", args=[study.pk]))
+    elif study:
+        action = "Get the link" if study.launched else "Launch your draft"
+        reached = ask = ask._replace(action=action, url=reverse("dashboard:study", args=[study.pk]))
+    elif any(run.status == Status.DONE for run in runs):
+        reached = ask
+    else:
+        reached = attack if Dataset.objects.ready().exists() else upload
+    return [upload, attack, ask, read], reached
+
+
+urlpatterns = [path("", home, name="home")]

@@ -1,1 +1,125 @@
-urlpatterns: list = []
+from collections.abc import Iterable, Iterator
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from advstudy.dashboard.access import reader, researcher
+from advstudy.dashboard.forms import errors_into
+from advstudy.dashboard.run_form import RunForm
+from attacks.models import Example, Outcome, Run
+from attacks.services.deletion import delete_run
+from attacks.services.runs import cancel_run, start_runs
+from attacks.services.summaries import RunSummary, summarise
+
+PAGE_SIZE = 20
+
+
+def with_summaries(runs: Iterable[Run]) -> list[tuple[Run, RunSummary]]:
+    runs = list(runs)
+    summaries = summarise(runs)
+    return [(run, summaries[run.pk]) for run in runs]
+
+
+@reader
+def runs(request: HttpRequest) -> HttpResponse:
+    page = Paginator(Run.objects.visible(), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": with_summaries(page),
+        "live": any(run.unfinished for run in page),
+        "picked": [run.pk for run in page if str(run.pk) in request.GET.getlist("runs")],
+    }
+    return render(request, "dashboard/runs.html", context)
+
+
+@researcher
+def run_new(request: HttpRequest) -> HttpResponse:
+    form = RunForm(request.POST or None, initial={"dataset": request.GET.get("dataset")})
+    if form.is_valid():
+        with errors_into(form):
+            started = start_runs(**form.arguments())
+            return redirect(f"{reverse('dashboard:runs')}?{urlencode([('runs', run.pk) for run in started])}")
+    return render(request, "dashboard/run_new.html", {"form": form})
+
+
+@reader
+def run(request: HttpRequest, pk: int) -> HttpResponse:
+    [(run, summary)] = with_summaries([get_object_or_404(Run.objects.visible(), pk=pk)])
+    outcome = Outcome(asked) if (asked := request.GET.get("outcome")) in Outcome.values else Outcome.SUCCESSFUL
+    counts = [summary.successful, summary.failed, summary.skipped, summary.errors]
+    examples = run.examples.filter(outcome=outcome).order_by("position")
+    context = {
+        "run": run,
+        "summary": summary,
+        "outcome": outcome,
+        "tabs": [(*choice, count) for choice, count in zip(Outcome.choices, counts, strict=True)],
+        "page": Paginator(examples, PAGE_SIZE).get_page(request.GET.get("page")),
+        "facts": [(name, value) for name, value in _facts(run) if value not in (None, "")],
+    }
+    return render(request, "dashboard/run.html", context)
+
+
+def _facts(run: Run) -> Iterator[tuple[str, object]]:
+    yield "Victim", f"{run.victim} ({run.victim_fingerprint})" if run.victim_fingerprint else run.victim
+    yield "Method", run.recipe.get("method", run.method)
+    if run.imported:
+        changes = ["lower-cased"] * run.lowercased + ["re-spaced"] * run.respaced
+        yield "Shown, as the other tool wrote it", " and ".join(changes)
+        return
+    recipe = run.recipe
+    yield "Its settings", ", ".join(f"{name} {value}" for name, value in recipe["parameters"].items())
+    yield "Preset", recipe["preset"]
+    yield "Candidate words", recipe["lexicon"]
+    yield "Constraints", ", ".join(recipe["constraints"])
+    yield "Most words changed", f"{recipe['max_rate'] * 100:g}%"
+    yield "Target class", recipe["target"]
+    yield "Most queries a text", recipe["query_budget"]
+    yield "Most seconds a text", recipe["deadline"]
+    yield "Successes to stop at", run.stop_after
+    yield "Seed", recipe["seed"]
+    yield "Version of advstudy", run.version
+
+
+@reader
+def example(request: HttpRequest, pk: int) -> HttpResponse:
+    examples = Example.objects.filter(run__in=Run.objects.visible()).select_related("run", "text")
+    example = get_object_or_404(examples, pk=pk)
+    others = examples.filter(text=example.text).exclude(pk=pk).order_by("-run_id")[:PAGE_SIZE]
+    return render(request, "dashboard/example.html", {"example": example, "others": others})
+
+
+@researcher
+@require_POST
+def run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    cancel_run(get_object_or_404(Run.objects.visible(), pk=pk))
+    return redirect("dashboard:run", pk)
+
+
+@researcher
+def run_delete(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.visible(), pk=pk)
+    if request.method == "POST":
+        delete_run(run)
+        messages.success(request, f"Deleted {run}.")
+        return redirect("dashboard:runs")
+    consequence = (
+        f"Its examples ({run.examples.count():,}) will be lost. "
+        "Launched studies keep their own copies and all their answers."
+    )
+    context = {"name": run, "consequence": consequence, "back": reverse("dashboard:run", args=[pk])}
+    return render(request, "dashboard/confirm_delete.html", context)
+
+
+urlpatterns = [
+    path("runs/", runs, name="runs"),
+    path("runs/new/", run_new, name="run_new"),
+    path("runs/<int:pk>/", run, name="run"),
+    path("runs/<int:pk>/cancel/", run_cancel, name="run_cancel"),
+    path("runs/<int:pk>/delete/", run_delete, name="run_delete"),
+    path("runs/examples/<int:pk>/", example, name="example"),
+]

@@ -1,5 +1,17 @@
 from django.urls import include, path
 
 app_name = "dashboard"
-SECTIONS = ["datasets", "uploads", "downloads", "victims", "runs", "studies", "results", "tokens", "people", "home"]
+SECTIONS = [
+    "home",
+    "jobs",
+    "datasets",
+    "uploads",
+    "downloads",
+    "victims",
+    "runs",
+    "studies",
+    "results",
+    "tokens",
+    "people",
+]
 urlpatterns = [path("", include(f"advstudy.dashboard.{section}")) for section in SECTIONS]

@@ -1,1 +1,68 @@
-urlpatterns: list = []
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+
+from advstudy.dashboard.access import reader, researcher
+from advstudy.dashboard.forms import errors_into, set_choices
+from attacks.errors import InputError
+from attacks.models import Dataset, TrainedVictim
+from attacks.services import catalogue
+from attacks.services.victims import delete_victim, start_training
+
+
+class TrainingForm(forms.Form):
+    dataset = forms.ModelChoiceField(Dataset.objects.ready(), label="Texts", empty_label=None)
+    name = forms.CharField(help_text="Letters, digits and hyphens, as in news-cnn.")
+    vectors = forms.ChoiceField(
+        label="Starting word vectors",
+        required=False,
+        help_text="They raise accuracy on small data sets. Whoever runs the server offers them in ADVSTUDY_VECTORS.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        set_choices(self, "vectors", catalogue.vectors(), blank="None: start from random ones")
+
+
+@reader
+def victims(request: HttpRequest) -> HttpResponse:
+    trained = TrainedVictim.objects.defer("weights")
+    context = {"bundled": catalogue.BUNDLED_VICTIM, "trained": trained, "registered": settings.VICTIMS}
+    return render(request, "dashboard/victims.html", context)
+
+
+@researcher
+def victim_new(request: HttpRequest) -> HttpResponse:
+    form = TrainingForm(request.POST or None, initial=request.GET.dict())
+    if form.is_valid():
+        with errors_into(form):
+            return redirect("dashboard:job", start_training(**form.cleaned_data).pk)
+    lead = "It learns from four fifths of the texts, in a few minutes for 25,000 reviews. Runs then attack the rest."
+    context = {"form": form, "title": "Train a CNN", "lead": lead, "submit": "Train"}
+    return render(request, "dashboard/form_page.html", context)
+
+
+@researcher
+def victim_delete(request: HttpRequest, pk: int) -> HttpResponse:
+    victim = get_object_or_404(TrainedVictim.objects.defer("weights"), pk=pk)
+    if request.method == "POST":
+        try:
+            delete_victim(victim)
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect("dashboard:victims")
+    consequence = "Its weights will be lost. Finished runs, studies and answers stay."
+    context = {"name": victim, "consequence": consequence, "back": reverse("dashboard:victims")}
+    return render(request, "dashboard/confirm_delete.html", context)
+
+
+urlpatterns = [
+    path("victims/", victims, name="victims"),
+    path("victims/new/", victim_new, name="victim_new"),
+    path("victims/<int:pk>/delete/", victim_delete, name="victim_delete"),
+]

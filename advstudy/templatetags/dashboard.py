@@ -7,6 +7,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from attacks.engine.edits import Edit, find_edits, pieces
 from attacks.engine.words import readable
+from attacks.formats.uniform import uniform
 from attacks.models import Example
 from attacks.services.jobs import workers_missing
 
@@ -60,5 +61,7 @@ def _shorten(stretch: str) -> str:
 
 @register.simple_tag
 def example_text(example: Example, brief: bool = False) -> SafeString:
-    original = readable(example.original)
-    return with_edits(original, find_edits(original, readable(example.adversarial)) if example.edit_rows else [], brief)
+    form = {"lowercased": example.run.lowercased, "respaced": example.run.respaced}
+    original = uniform(example.original, **form)
+    edits = find_edits(original, uniform(example.adversarial, **form)) if example.edit_rows else []
+    return with_edits(original, edits, brief)

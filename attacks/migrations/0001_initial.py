@@ -76,7 +76,6 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("method", models.CharField(max_length=100)),
                 ("victim", models.CharField(max_length=500)),
-                ("victim_source", models.TextField(blank=True, help_text="Where to load an unregistered victim from.")),
                 (
                     "classes",
                     models.JSONField(blank=True, default=list, help_text="The victim's, in its order, if known."),
@@ -110,6 +109,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("include_training_texts", models.BooleanField(default=False)),
+                (
+                    "local",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Names a file or module that workers may lack, so only its own command works on it.",
+                    ),
+                ),
                 (
                     "status",
                     models.CharField(

@@ -5,6 +5,11 @@ from attacks.models.runs import Run
 from attacks.models.status import UNFINISHED, Status
 
 
+class JobQuerySet(models.QuerySet["Job"]):
+    def unfinished(self) -> "JobQuerySet":
+        return self.filter(status__in=UNFINISHED)
+
+
 class Job(models.Model):
     """One unit of background work. This row is the truth; a broker's message carries only its id."""
 
@@ -23,6 +28,8 @@ class Job(models.Model):
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = JobQuerySet.as_manager()
 
     class Meta:
         ordering = ("id",)

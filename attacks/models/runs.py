@@ -23,7 +23,6 @@ class Run(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     method = models.CharField(max_length=100)
     victim = models.CharField(max_length=500)
-    victim_source = models.TextField(blank=True, help_text="Where to load an unregistered victim from.")
     classes = models.JSONField(default=list, blank=True, help_text="The victim's, in its order, if known.")
     recipe = models.JSONField(default=dict, blank=True, help_text="The engine's Recipe; empty for an import.")
     count = models.PositiveIntegerField(
@@ -33,6 +32,9 @@ class Run(models.Model):
         null=True, blank=True, validators=_COUNT_RANGE, help_text="Stop once this many attacks have succeeded."
     )
     include_training_texts = models.BooleanField(default=False)
+    local = models.BooleanField(
+        default=False, help_text="Names a file or module that workers may lack, so only its own command works on it."
+    )
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     error = models.TextField(blank=True)

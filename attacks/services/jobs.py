@@ -1,6 +1,7 @@
 """Queueing, running and recovering jobs. A lost or repeated message, or a dead worker, changes no result."""
 
 import logging
+import time
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
@@ -33,7 +34,7 @@ def enqueue_all(jobs: list[Job]) -> list[Job]:
     for job in jobs:
         job.due_at = timezone.now() + settings.JOB_LEASE
     Job.objects.bulk_create(jobs)
-    transaction.on_commit(lambda: _publish(job.pk for job in jobs))
+    transaction.on_commit(lambda: _publish(job.pk for job in jobs if not (job.run and job.run.local)))
     return jobs
 
 
@@ -66,13 +67,24 @@ def work(job_id: int) -> None:
         _retry_or_fail(lease.held, f"{type(error).__name__}: {error}")
 
 
+def work_through(run: Run) -> None:
+    """Do a run's jobs in this process, beside any workers, until the run is over."""
+    while run.jobs.unfinished().exists():
+        if job := run.jobs.filter(status=Status.WAITING).first():
+            work(job.pk)
+        else:
+            time.sleep(0.1)
+            sweep()
+
+
 def sweep() -> None:
     """Take back the jobs of dead workers, and publish again those whose message may be lost."""
     due = Job.objects.filter(due_at__lte=timezone.now())
     if (abandoned := due.filter(status=Status.RUNNING)).exists():
+        _fail(abandoned.filter(run__local=True), "The command that was running this was killed.")
         _retry_or_fail(abandoned, f"The worker died {MAX_ATTEMPTS} times on this job. It may be out of memory.")
     now = timezone.now()
-    overdue = Job.objects.filter(status=Status.WAITING, due_at__lte=now)
+    overdue = Job.objects.filter(status=Status.WAITING, due_at__lte=now).exclude(run__local=True)
     if waiting := list(overdue.values_list("pk", "created_at")):
         # A job in a long queue looks just like a lost one, so wait longer each time.
         age = now - max(created_at for _, created_at in waiting)
@@ -84,7 +96,7 @@ def workers_missing() -> bool:
     """Whether work has been waiting a while with nobody at any job."""
     waiting = Job.objects.filter(status=Status.WAITING, created_at__lt=timezone.now() - settings.JOB_LEASE / 2)
     lately_busy = Job.objects.filter(status__in=[Status.RUNNING, Status.DONE], attempt__gt=0, due_at__gt=timezone.now())
-    return waiting.exists() and not lately_busy.exists()
+    return waiting.exclude(run__local=True).exists() and not lately_busy.exists()
 
 
 def cancel(jobs: QuerySet[Job]) -> None:

@@ -28,7 +28,7 @@ class Lease:
 
     @classmethod
     def take(cls, job_id: int) -> Self | None:
-        job = Job.objects.filter(pk=job_id, status=Status.WAITING).first()
+        job = Job.objects.filter(pk=job_id, status=Status.WAITING).select_related("run").first()
         if job is None or not Job.objects.filter(pk=job_id, status=Status.WAITING, attempt=job.attempt).update(
             status=Status.RUNNING, attempt=F("attempt") + 1, due_at=timezone.now() + settings.JOB_LEASE
         ):
@@ -41,6 +41,12 @@ class Lease:
         """The job's row for as long as this attempt owns it, and then nothing."""
         return Job.objects.filter(pk=self.job.pk, status=Status.RUNNING, attempt=self.job.attempt)
 
+    @property
+    def run(self) -> Run:
+        if self.job.run is None:
+            raise LeaseLost
+        return self.job.run
+
     def report(self, done: int, total: int) -> None:
         """Show progress. Cheap enough to call for every text."""
         if time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
@@ -52,13 +58,20 @@ class Lease:
         self._update(result=note)
 
     @contextmanager
-    def finishing(self, result: dict[str, Any] | None = None) -> Iterator[None]:
-        """A transaction that marks the job done, and is entered only if this attempt still owns it."""
+    def saving(self) -> Iterator[None]:
+        """A transaction that is entered only if this attempt still owns the job."""
         with transaction.atomic():
             if self.job.run_id:
-                # A run's jobs finish one at a time, so exactly one sees that it is the last.
+                # A run's jobs save one at a time, so exactly one sees that it is the last.
                 # Cancelling locks in the same order, run first.
                 list(Run.objects.filter(pk=self.job.run_id).select_for_update().values_list("pk"))
+            self._update(due_at=timezone.now() + settings.JOB_LEASE)
+            yield
+
+    @contextmanager
+    def finishing(self, result: dict[str, Any] | None = None) -> Iterator[None]:
+        """The last such transaction, which marks the job done."""
+        with self.saving():
             self._update(status=Status.DONE, done=F("total"), result=result or {})
             yield
 

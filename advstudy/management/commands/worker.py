@@ -21,7 +21,12 @@ class Command(base.Command):
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load every page's code into the worker
         # The solo pool never forks, which torch and CUDA do not survive.
         app.Worker(
-            pool="solo", quiet=True, redirect_stdouts=False, without_mingle=True, without_gossip=True, without_heartbeat=True
+            pool="solo",
+            quiet=True,
+            redirect_stdouts=False,
+            without_mingle=True,
+            without_gossip=True,
+            without_heartbeat=True,
         ).start()
 
 

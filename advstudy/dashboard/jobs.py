@@ -1,0 +1,36 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from advstudy.dashboard.access import reader, researcher
+from attacks.models import Job, Status
+from attacks.services.jobs import cancel
+
+# A finished job leads to the first of these pages that its result names.
+RESULT_PAGES = ("study", "run", "dataset", "upload")
+
+
+@reader
+def job(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk, run=None)
+    if job.status == Status.DONE:
+        for page in RESULT_PAGES:
+            if job.result.get(page):
+                return redirect(f"dashboard:{page}", job.result[page])
+        if "victim" in job.result:
+            return redirect("dashboard:victims")
+    return render(request, "dashboard/job.html", {"job": job})
+
+
+@researcher
+@require_POST
+def job_cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    cancel(Job.objects.filter(pk=pk, run=None))
+    return redirect("dashboard:job", pk)
+
+
+urlpatterns = [
+    path("jobs/<int:pk>/", job, name="job"),
+    path("jobs/<int:pk>/cancel/", job_cancel, name="job_cancel"),
+]

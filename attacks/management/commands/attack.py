@@ -1,0 +1,129 @@
+import threading
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.db import connection
+
+from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
+from attacks.errors import InputError
+from attacks.formats.writers import FORMATS
+from attacks.management import base
+from attacks.models import Run, Status
+from attacks.services import catalogue, jobs
+from attacks.services.datasets import dataset_named
+from attacks.services.exports import RUN_FORMATS, export_run
+from attacks.services.runs import cancel_run, start_runs
+from attacks.services.summaries import summarise
+
+PASSED_ON = (
+    *("victim", "lexicon", "preset", "count", "seed", "max_rate", "target", "query_budget", "deadline"),
+    *("stop_after", "include_training_texts", "constraints"),
+)
+
+
+class Command(base.Command):
+    help = "Attack a sample of a data set. It needs no worker, and any that run will help."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("dataset", help="the name given to import_texts")
+        add("--method", required=True, choices=METHODS, metavar="NAME", help=", ".join(METHODS))
+        add(
+            "--victim",
+            default=catalogue.BUNDLED_VICTIM,
+            metavar="NAME",
+            help="a trained or registered victim, a Hugging Face name or folder, or module:function "
+            "(default: %(default)s)",
+        )
+        add(
+            "--lexicon",
+            default="",
+            metavar="NAME|FILE",
+            help=f"{', '.join(LEXICONS)}, or neighbours or vectors in a file",
+        )
+        add("--preset", choices=PRESETS, metavar="NAME", help=f"{', '.join(PRESETS)} (default: standard)")
+        add("--count", type=int, metavar="N", help="correctly classified texts to attack (default: all)")
+        add("--seed", type=int, metavar="N", help="the same seed gives every method the same sample (default: 0)")
+        add("--max-rate", type=float, metavar="R", help="share of a text's words that may change (default: 0.1)")
+        add("--target", metavar="CLASS", help="the class to reach (default: any wrong one)")
+        add("--query-budget", type=int, metavar="N", help="give up on a text after this many queries")
+        add("--deadline", type=float, metavar="SECONDS", help="give up on a text after this long")
+        add("--stop-after", type=int, metavar="N", help="end the run at this many successes")
+        add("--include-training-texts", action="store_true", help="also attack texts that the victim was trained on")
+        add(
+            "--constraint",
+            action="append",
+            dest="constraints",
+            metavar="NAME",
+            help=f"add to the preset's: {', '.join(CONSTRAINTS)}, or module:Class",
+        )
+        add("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the method, as in lambda=5")
+        add("--output", type=Path, metavar="FILE", help="write the examples to a .jsonl, .json or .csv file")
+        add("--format", choices=RUN_FORMATS, help="of that file (default: by its ending)")
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        output: Path | None = options["output"]
+        output_format = options["format"] or (output and _format_of(output))
+        if output and not output.parent.is_dir():
+            raise InputError(f"There is no folder {output.parent}.")
+        [run] = start_runs(
+            dataset=dataset_named(options["dataset"]),
+            methods=[options["method"]],
+            parameters=dict(setting.partition("=")[::2] for setting in options["set"]),
+            from_shell=True,
+            **{name: options[name] for name in PASSED_ON if options[name] is not None},
+        )
+        _complete(run)
+        if output:
+            with output.open("wb") as file:
+                file.writelines(export_run(run, output_format).blocks)
+        summary = asdict(summarise([run])[run.pk])
+        return {"run": run.pk, **summary, "training_texts_left_out": run.training_texts_left_out}
+
+    def describe(self, result: dict[str, Any]) -> str:
+        templates = {
+            "success_rate": "Success rate           {success_rate:.1%} (95%: {success_low:.1%} to {success_high:.1%})",
+            "original_accuracy": "Accuracy under attack  {accuracy_under_attack:.1%}, from {original_accuracy:.1%}",
+            "mean_edit_rate": "Words changed          {mean_edit_rate:.1%}",
+            "mean_queries": "Queries a text         {mean_queries:,.0f}",
+            "mean_cv": "CV and gap score       {mean_cv:.2f} and {mean_gap_score:.2f}",
+            "engine_seconds": "Time attacking         {engine_seconds:.1f} s",
+        }
+        lines = ["Run {run}: {successful:,} successful, {failed:,} failed, {skipped:,} skipped, {errors:,} errors"]
+        lines += [template for key, template in templates.items() if result[key] is not None]
+        if result["training_texts_left_out"]:
+            lines.append("The {training_texts_left_out:,} texts that the victim was trained on were left out.")
+        return "\n".join(lines).format(**result)
+
+
+def _format_of(output: Path) -> str:
+    if (ending := output.suffix.lower().lstrip(".")) not in FORMATS:
+        raise InputError(f"End the output file's name in .{', .'.join(FORMATS)}, or give --format.")
+    return ending
+
+
+def _complete(run: Run) -> None:
+    over = threading.Event()
+    progress = threading.Thread(target=_show_progress, args=[run, over])
+    progress.start()
+    try:
+        jobs.work_through(run)
+    except KeyboardInterrupt:
+        cancel_run(run)
+        raise
+    finally:
+        over.set()
+        progress.join()
+    run.refresh_from_db()
+    if run.status != Status.DONE:
+        raise InputError(run.error or "The run was cancelled.")
+
+
+def _show_progress(run: Run, over: threading.Event) -> None:
+    with base.progress_bar(run.method) as report:
+        while not over.wait(1):
+            size = Run.objects.filter(pk=run.pk).values_list("size", flat=True).first()
+            report(run.examples.count(), size or 0)
+    connection.close()

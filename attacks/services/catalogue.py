@@ -1,0 +1,30 @@
+"""What a web user may choose. Nothing else that they type is ever taken for a path or a module."""
+
+from django.conf import settings
+
+from attacks.engine.recipes import CONSTRAINTS, LEXICONS
+from attacks.errors import InputError
+from attacks.models import TrainedVictim
+
+BUNDLED_VICTIM = "imdb-cnn"
+
+
+def victims() -> list[str]:
+    return [BUNDLED_VICTIM, *TrainedVictim.objects.values_list("name", flat=True), *settings.VICTIMS]
+
+
+def lexicons() -> list[str]:
+    return [*LEXICONS, *settings.LEXICONS]
+
+
+def constraints() -> list[str]:
+    return [*CONSTRAINTS, *settings.CONSTRAINTS]
+
+
+def vectors() -> list[str]:
+    return list(settings.VECTORS)
+
+
+def require(name: str, offered: list[str], field: str) -> None:
+    if name not in offered:
+        raise InputError(f"“{name}” is not on offer. Choose from: {', '.join(offered) or 'none'}.", field)

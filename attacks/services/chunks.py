@@ -1,0 +1,83 @@
+"""Attacking one chunk of a run's sample, and noticing when the run is complete."""
+
+import time
+from typing import NamedTuple
+
+from attacks.engine.attack import Result
+from attacks.models import Example, Job, Outcome, Run, Status, Text
+from attacks.services import jobs
+from attacks.services.leases import Lease
+from attacks.services.loading import attack_of
+
+SECONDS_BETWEEN_SAVES = 1.0
+
+
+class Place(NamedTuple):
+    position: int
+    text_id: int
+    true_class: int | None
+
+
+def attack_chunk(lease: Lease) -> None:
+    run = lease.run
+    places = [Place(*place) for place in lease.job.arguments["places"]]
+    if lease.job.attempt > 1 and len(places) > 1:
+        return _retry_one_by_one(lease, places)
+    bodies = dict(Text.objects.filter(pk__in=[place.text_id for place in places]).values_list("pk", "body"))
+    wanted = _successes_wanted(run, places[0].position)
+    unsaved: list[Example] = []
+    saved_at = time.monotonic()
+    for place in places:
+        if wanted <= 0:
+            break
+        if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:  # shows progress, and notices a cancel
+            with lease.saving():
+                Example.objects.bulk_create(unsaved)
+            unsaved, saved_at = [], time.monotonic()
+        body = bodies[place.text_id]
+        if lease.job.attempt == jobs.MAX_ATTEMPTS:
+            result = Result("error", body, body, error="The worker died every time that it attacked this text.")
+        else:
+            result = attack_of(run).run(body, place.true_class)
+        unsaved.append(_example(run, place, result))
+        wanted -= result.outcome == Outcome.SUCCESSFUL
+    with lease.finishing():
+        Example.objects.bulk_create(unsaved)
+        _finish_if_complete(run)
+    return None
+
+
+def _retry_one_by_one(lease: Lease, places: list[Place]) -> None:
+    """If one text is what killed the worker, it will now cost only its own example."""
+    run = lease.run
+    with lease.finishing():
+        span = places[0].position, places[-1].position
+        saved = set(run.examples.filter(position__range=span).values_list("position", flat=True))
+        left = [place for place in places if place.position not in saved]
+        jobs.enqueue_all([Job(kind="chunk", run=run, arguments={"places": [place]}) for place in left])
+
+
+def _successes_wanted(run: Run, position: int) -> float:
+    if run.stop_after is None:
+        return float("inf")
+    return run.stop_after - run.examples.filter(position__lt=position, outcome=Outcome.SUCCESSFUL).count()
+
+
+def _example(run: Run, place: Place, result: Result) -> Example:
+    fields = {name: value for name, value in vars(result).items() if name != "edits"}
+    example = Example(run=run, position=place.position, text_id=place.text_id, **fields)
+    example.record_edits(result.edits)
+    return example
+
+
+def _finish_if_complete(run: Run) -> None:
+    """With `stop_after`, a run is the shortest start of its sample with that many successes, whoever was quickest."""
+    if run.stop_after:
+        successes = run.examples.filter(outcome=Outcome.SUCCESSFUL).order_by("position")
+        for last in successes.values_list("position", flat=True)[run.stop_after - 1 : run.stop_after]:
+            if run.examples.filter(position__lte=last).count() == last + 1:
+                run.examples.filter(position__gt=last).delete()
+                Run.objects.filter(pk=run.pk).update(size=last + 1)
+                jobs.end_run(run.pk, Status.DONE)
+    if not run.jobs.unfinished().exists():
+        jobs.end_run(run.pk, Status.DONE)

@@ -1,0 +1,88 @@
+"""A run's first job: check the victim against the data, draw the sample and cut it into chunks."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from attacks.engine.sampling import draw_sample
+from attacks.engine.victims.base import Victim
+from attacks.engine.words import digest
+from attacks.errors import InputError
+from attacks.models import Job, Run, Status, Text
+from attacks.services import jobs
+from attacks.services.leases import Lease
+from attacks.services.loading import attack_of
+
+LARGEST_CHUNK = 100
+FEWEST_CHUNKS = 8  # so that several workers can share even a small run
+MOST_FATAL_TEXTS = 5
+
+
+def draw_run_sample(lease: Lease) -> None:
+    run = lease.run
+    if in_hand := lease.job.result.get("in_hand"):
+        return _narrow_down(lease, in_hand)
+    Run.objects.filter(pk=run.pk, status=Status.WAITING).update(status=Status.RUNNING)
+    attack = attack_of(run)
+    ids, digests, labels = zip(*run.dataset.texts.order_by("pk").values_list("pk", "digest", "label"), strict=True)
+
+    def read(indices: list[int]) -> list[str]:
+        bodies = dict(Text.objects.filter(pk__in=[ids[index] for index in indices]).values_list("pk", "body"))
+        return [bodies[ids[index]] for index in indices]
+
+    sample = draw_sample(
+        WatchedVictim(attack.victim, lease),
+        digests,
+        labels,
+        read,
+        count=run.count,
+        seed=attack.recipe.seed,
+        target=attack.recipe.target,
+        include_training_texts=run.include_training_texts,
+        progress=lease.report,
+    )
+    places = [(position, ids[index], sample.classes[labels[index]]) for position, index in enumerate(sample.indices)]
+    size = max(1, min(LARGEST_CHUNK, len(places) // FEWEST_CHUNKS))
+    with lease.finishing():
+        Run.objects.filter(pk=run.pk).update(
+            size=len(places),
+            training_texts_left_out=sample.training_texts_left_out,
+            victim_fingerprint=attack.victim.fingerprint,
+            classes=list(attack.victim.labels),
+            recipe=asdict(attack.recipe) | {"lexicon": run.recipe["lexicon"] or attack.recipe.lexicon},
+        )
+        chunks = [places[start : start + size] for start in range(0, len(places), size)]
+        jobs.enqueue_all([Job(kind="chunk", run=run, arguments={"places": chunk}) for chunk in chunks])
+    return None
+
+
+class WatchedVictim:
+    """Notes which texts it is about to classify, so that one that kills the worker can be found and passed over."""
+
+    def __init__(self, victim: Victim, lease: Lease) -> None:
+        self.labels = victim.labels
+        self.trained_on = victim.trained_on
+        self._victim = victim
+        self._lease = lease
+        self._suspects = set(lease.job.arguments.get("suspects", []))
+        self._fatal = set(lease.job.arguments.get("fatal", []))
+
+    def predict(self, texts: Sequence[str]) -> np.ndarray:
+        in_hand = [digest(text) for text in texts]
+        if self._fatal.intersection(in_hand) or (len(texts) > 1 and self._suspects.intersection(in_hand)):
+            # The sampler then tries each text alone, and leaves one that fails alone to its chunk.
+            raise RuntimeError("One of these texts may kill the worker.")
+        self._lease.leave_note({"in_hand": in_hand})
+        return self._victim.predict(texts)
+
+
+def _narrow_down(lease: Lease, in_hand: list[int]) -> None:
+    """The last attempt died holding these texts. Start again, knowing more."""
+    suspects, fatal = lease.job.arguments.get("suspects", []), lease.job.arguments.get("fatal", [])
+    if len(in_hand) == 1 and in_hand[0] in suspects:
+        fatal = fatal + in_hand
+    if len(fatal) > MOST_FATAL_TEXTS:
+        raise InputError("The victim kills the worker on one text after another. It may be out of memory.")
+    with lease.finishing():
+        jobs.enqueue(kind="sample", run=lease.run, arguments={"suspects": suspects + in_hand, "fatal": fatal})
