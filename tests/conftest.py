@@ -1,3 +1,4 @@
+import io
 import shutil
 from pathlib import Path
 
@@ -5,8 +6,10 @@ import pytest
 from django.test import Client
 from hypothesis import settings
 
-from attacks.models import Job, Status
+from attacks.models import Dataset, Job, Status
 from attacks.services import jobs
+from attacks.services.imports.texts import import_texts
+from tests.samples import as_csv, reviews
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -41,6 +44,22 @@ def reader(django_user_model):
 @pytest.fixture
 def administrator(django_user_model):
     return signed_in(django_user_model.objects.create_superuser("administrator"))
+
+
+@pytest.fixture
+def make_dataset(db):
+    """Call it with (text, label) rows."""
+
+    def make(rows, name="reviews"):
+        return Dataset.objects.get(pk=import_texts(file=io.BytesIO(as_csv(rows)), name=name)["dataset"])
+
+    return make
+
+
+@pytest.fixture
+def dataset(make_dataset):
+    """Forty of the bundled reviews."""
+    return make_dataset(reviews(40))
 
 
 @pytest.fixture

@@ -7,5 +7,5 @@ def dataset_named(name: str) -> Dataset:
         return dataset
     known = ", ".join(Dataset.objects.ready().values_list("name", flat=True)[:20]) or "none yet"
     raise InputError(
-        f"There is no data set named “{name}” (there are: {known}). Add one with: advstudy import_texts FILE --name NAME"
+        f"There is no data set “{name}” (there are: {known}). Add one with: advstudy import_texts FILE --name NAME"
     )

@@ -1,0 +1,55 @@
+import pytest
+from django.urls import reverse
+
+from attacks.models import Outcome, Run, Status
+from attacks.services.runs import start_runs
+from tests.samples import reviews
+
+
+@pytest.fixture
+def form(dataset):
+    return {
+        **{"dataset": dataset.pk, "victim": "imdb-cnn", "methods": ["greedy", "cv"], "count": 5},
+        **{"preset": "loose", "max_rate": 20, "seed": 0},
+    }
+
+
+def test_one_form_starts_several_methods_each_with_its_own_settings(researcher, form):
+    form |= {"set_lambda": 5, "constraints": ["max-words"], "limit_max-words": 2}
+    page = researcher.post(reverse("dashboard:run_new"), form, follow=True)
+    greedy, cv = Run.objects.order_by("pk")
+    assert (greedy.recipe["parameters"], cv.recipe["parameters"]) == ({}, {"lambda": 5})
+    assert (cv.recipe["max_rate"], cv.recipe["constraints"]) == (0.2, ["max-words=2.0"])
+    assert "data-live" in page.text
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"methods": []}, "at least one method"), ({"seed": -1}, "cannot be negative"), ({"count": 0}, "greater than")],
+)
+def test_a_mistake_shows_in_the_form(researcher, form, change, message):
+    assert message in researcher.post(reverse("dashboard:run_new"), form | change).text
+    assert not Run.objects.exists()
+
+
+def test_examples_show_their_edits_and_both_predictions_and_markup_stays_text(reader, make_dataset, work_jobs):
+    dataset = make_dataset([(f"{text}<br /><script>alert(1)</script>", label) for text, label in reviews(10)])
+    [run] = start_runs(dataset=dataset, methods=["best-first"], preset="loose")
+    work_jobs()
+    example = run.examples.filter(outcome=Outcome.SUCCESSFUL).earliest("position")
+    edit = example.edits[0]
+    for url in (reverse("dashboard:run", args=[run.pk]), reverse("dashboard:example", args=[example.pk])):
+        page = reader.get(url).text
+        assert f"<del>{edit.old}</del><ins>{edit.new}</ins>" in page
+        assert f"({example.confidence_before:.0%}) → {example.class_after}" in page
+        assert "<script>alert" not in page
+        assert "&lt;br" not in page
+
+
+def test_a_run_can_be_cancelled_and_then_deleted(researcher, dataset):
+    [run] = start_runs(dataset=dataset, methods=["greedy"])
+    researcher.post(reverse("dashboard:run_cancel", args=[run.pk]))
+    assert Run.objects.get().status == Status.CANCELLED
+    assert "will be lost" in researcher.get(reverse("dashboard:run_delete", args=[run.pk])).text
+    researcher.post(reverse("dashboard:run_delete", args=[run.pk]))
+    assert not Run.objects.exists()

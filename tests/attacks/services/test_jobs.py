@@ -1,0 +1,117 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from attacks.errors import InputError
+from attacks.models import Job, Status
+from attacks.services import jobs
+from attacks.services.leases import Lease, LeaseLost
+
+pytestmark = pytest.mark.django_db
+
+
+def count_up(lease):
+    with lease.finishing({"times": lease.job.result.get("times", 0) + 1}):
+        pass
+
+
+def refuse(lease):
+    raise InputError("The file is empty.")
+
+
+def crash(lease):
+    raise KeyError("oops")
+
+
+@pytest.fixture(autouse=True)
+def handlers(settings):
+    settings.JOB_HANDLERS = {name: f"{__name__}.{name}" for name in ("count_up", "refuse", "crash")}
+
+
+@pytest.fixture
+def messages(settings):
+    folder = settings.CELERY_BROKER_TRANSPORT_OPTIONS["folder"]
+
+    def take():
+        found = list(folder.glob("*.celery"))
+        for path in found:
+            path.unlink()
+        return len(found)
+
+    take()
+    return take
+
+
+def let_time_pass():
+    Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+
+
+def test_a_job_is_published_only_once_it_is_committed(messages, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        jobs.enqueue(kind="count_up", arguments={})
+        assert messages() == 0
+    assert messages() == 1
+
+
+def test_a_message_delivered_twice_does_the_work_once():
+    job = jobs.enqueue(kind="count_up", arguments={})
+    jobs.work(job.pk)
+    jobs.work(job.pk)
+    job.refresh_from_db()
+    assert (job.status, job.result) == (Status.DONE, {"times": 1})
+
+
+def test_a_held_job_cannot_be_taken_again():
+    job = jobs.enqueue(kind="count_up", arguments={})
+    assert Lease.take(job.pk)
+    assert Lease.take(job.pk) is None
+
+
+def test_a_worker_that_was_given_up_for_dead_can_store_nothing():
+    job = jobs.enqueue(kind="count_up", arguments={})
+    slow = Lease.take(job.pk)
+    let_time_pass()
+    jobs.sweep()
+    assert Lease.take(job.pk).job.attempt == 2
+    with pytest.raises(LeaseLost):
+        count_up(slow)
+
+
+def test_the_sweeper_publishes_a_lost_message_again_but_not_at_every_turn(messages):
+    jobs.enqueue(kind="count_up", arguments={})
+    jobs.sweep()
+    assert messages() == 0
+    let_time_pass()
+    jobs.sweep()
+    jobs.sweep()
+    assert messages() == 1
+
+
+def test_a_job_fails_once_three_workers_have_died_on_it():
+    job = jobs.enqueue(kind="count_up", arguments={})
+    for _ in range(3):
+        assert Lease.take(job.pk)
+        let_time_pass()
+        jobs.sweep()
+    job.refresh_from_db()
+    assert job.status == Status.FAILED
+    assert "died 3 times" in job.error
+
+
+@pytest.mark.parametrize(("kind", "attempts", "error"), [("refuse", 1, "The file is empty."), ("crash", 3, "KeyError")])
+def test_a_mistake_fails_at_once_and_a_crash_after_three_tries(work_jobs, kind, attempts, error):
+    job = jobs.enqueue(kind=kind, arguments={})
+    work_jobs()
+    job.refresh_from_db()
+    assert (job.status, job.attempt) == (Status.FAILED, attempts)
+    assert job.error.startswith(error)
+
+
+def test_workers_count_as_missing_only_when_work_has_waited_and_nobody_is_busy():
+    busy, _ = (jobs.enqueue(kind="count_up", arguments={}) for _ in range(2))
+    assert not jobs.workers_missing()
+    Job.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert jobs.workers_missing()
+    Lease.take(busy.pk)
+    assert not jobs.workers_missing()

@@ -1,0 +1,147 @@
+import pytest
+from django.core.exceptions import ValidationError
+
+from attacks.errors import InputError
+from attacks.models import Example, Job, Outcome, Run, Status, Text
+from attacks.services import chunks, jobs, sampling
+from attacks.services.deletion import delete_dataset
+from attacks.services.leases import Lease
+from attacks.services.runs import cancel_run, start_runs
+from attacks.services.summaries import summarise
+from tests.samples import TROUBLE, reviews
+
+
+@pytest.fixture
+def attack(dataset, work_jobs):
+    def run(method="best-first", **options):
+        [started] = start_runs(**{"dataset": dataset, "methods": [method], "preset": "loose"} | options)
+        work_jobs()
+        return Run.objects.get(pk=started.pk)
+
+    return run
+
+
+def examples_of(run):
+    return list(run.examples.order_by("position").values_list("position", "text", "outcome", "adversarial", "queries"))
+
+
+def sampled(dataset, **options):
+    """A run whose chunks are waiting."""
+    [run] = start_runs(dataset=dataset, methods=["best-first"], preset="loose", **options)
+    jobs.work(run.jobs.get().pk)
+    return run
+
+
+def test_every_method_gets_the_same_sample_of_correctly_classified_texts(dataset, work_jobs):
+    runs = start_runs(dataset=dataset, methods=["greedy", "global", "cv"], count=20, seed=3)
+    work_jobs()
+    assert len({tuple(run.examples.order_by("position").values_list("text", flat=True)) for run in runs}) == 1
+    assert [summary.successful + summary.failed for summary in summarise(runs).values()] == [20, 20, 20]
+    assert set(Run.objects.values_list("status", flat=True)) == {Status.DONE}
+
+
+def test_a_run_records_what_made_it(attack):
+    run = attack("hybrid", count=2, seed=5, parameters={"lambda": "5"})
+    recipe = run.recipe
+    assert (recipe["method"], recipe["lexicon"], recipe["seed"], recipe["parameters"]["lambda"]) == (
+        "cv",
+        "wordnet",
+        5,
+        5,
+    )
+    assert run.victim_fingerprint
+    assert run.version
+
+
+def test_chunking_changes_no_example(attack, monkeypatch):
+    in_small_chunks = attack("ga", count=12)
+    monkeypatch.setattr(sampling, "FEWEST_CHUNKS", 1)
+    assert examples_of(attack("ga", count=12)) == examples_of(in_small_chunks)
+
+
+def test_stopping_after_some_successes_keeps_the_same_examples_in_whatever_order_chunks_finish(attack, dataset):
+    in_order = attack(stop_after=7)
+    backwards = sampled(dataset, stop_after=7)
+    for job in backwards.jobs.reverse():
+        jobs.work(job.pk)
+    assert examples_of(backwards) == examples_of(in_order)
+    assert summarise([in_order])[in_order.pk].successful == 7
+    assert examples_of(in_order)[-1][2] == Outcome.SUCCESSFUL
+
+
+def test_a_chunk_that_died_half_way_is_completed_with_nothing_doubled(attack, dataset, work_jobs, monkeypatch):
+    undisturbed = attack()
+    run = sampled(dataset)
+    make_example = chunks._example
+    deaths = [MemoryError()]
+
+    def die_once(run, place, result):
+        if place.position == 3 and deaths:
+            raise deaths.pop()
+        return make_example(run, place, result)
+
+    monkeypatch.setattr(chunks, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(chunks, "_example", die_once)
+    work_jobs()
+    assert not deaths
+    assert examples_of(run) == examples_of(undisturbed)
+
+
+def test_a_text_that_the_victim_cannot_read_costs_one_example(attack, make_dataset, settings):
+    settings.VICTIMS = {"touchy": "tests.samples:raising"}
+    troubled = make_dataset([*reviews(6), (f"A good film about {TROUBLE}.", "pos")], name="troubled")
+    run = attack("importance", dataset=troubled, victim="touchy")
+    assert (run.status, run.examples.count()) == (Status.DONE, 7)
+    assert "cannot read this" in run.examples.get(outcome=Outcome.ERROR).error
+
+
+def test_a_gradient_method_on_a_black_box_fails_before_any_text(attack, settings):
+    settings.VICTIMS = {"box": "tests.samples:black_box"}
+    run = attack("global", victim="box")
+    assert (run.status, run.examples.count()) == (Status.FAILED, 0)
+    assert "needs gradients" in run.error
+
+
+def test_cancelling_keeps_the_examples_so_far_and_stores_no_more(dataset, work_jobs):
+    run = sampled(dataset)
+    first, second, *_ = run.jobs.unfinished()
+    jobs.work(first.pk)
+    in_hand = Lease.take(second.pk)
+    cancel_run(run)
+    work_jobs()
+    assert not in_hand.held.exists()
+    assert run.examples.count() == len(first.arguments["places"])
+    assert Run.objects.get().status == Status.CANCELLED
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"victim": "os:getcwd"},
+        {"victim": "models/cnn.safetensors"},
+        {"lexicon": "words.json"},
+        {"constraints": ["os:getcwd"]},
+        {"constraints": ["max-words=os:getcwd"]},
+    ],
+)
+def test_only_the_shell_may_name_a_file_or_a_module(dataset, options):
+    with pytest.raises(InputError, match="not on offer"):
+        start_runs(dataset=dataset, methods=["pwws"], **options)
+    assert start_runs(dataset=dataset, methods=["pwws"], from_shell=True, **options)[0].local
+
+
+@pytest.mark.parametrize(
+    "options", [{"count": 0}, {"max_rate": 2}, {"parameters": {"F": 1}}, {"parameters": {"lambda": -1}}]
+)
+def test_a_bad_setting_starts_none_of_the_runs(dataset, options):
+    with pytest.raises((InputError, ValidationError)):
+        start_runs(dataset=dataset, methods=["greedy", "cv"], **options)
+    assert not Run.objects.exists()
+    assert not Job.objects.exists()
+
+
+def test_deleting_a_data_set_leaves_nothing_of_it(attack, dataset, work_jobs):
+    attack(count=3)
+    delete_dataset(dataset)
+    work_jobs()
+    assert [model.objects.count() for model in (Run, Example, Text)] == [0, 0, 0]
