@@ -31,7 +31,7 @@ def analyse_file(
                 for name in archive.namelist():
                     if name.rpartition("/")[2] == MANIFEST:
                         return _analyse_archive(archive, name.removesuffix(MANIFEST))
-        except (zipfile.BadZipFile, zlib.error, orjson.JSONDecodeError, KeyError, TypeError):
+        except (zipfile.BadZipFile, zlib.error, orjson.JSONDecodeError, KeyError, TypeError, AttributeError):
             raise InputError("The archive is damaged, or is not a study's archive from advstudy.", "file") from None
     file.seek(0)
     table, simulated, problems = read_ratings(file, scale=scale, columns=columns)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from annotation.models import ORIGINAL
 from annotation.reports.measures import MEASURES, Measure
 from annotation.reports.schema import (
     Attack,
@@ -17,7 +18,7 @@ from annotation.reports.schema import (
     TaskResult,
     Validated,
 )
-from annotation.reports.table import ORIGINAL, AnswerTable, distinct
+from annotation.reports.table import AnswerTable, distinct
 from annotation.stats.agreement import alpha
 from annotation.stats.distributions import LEVEL
 from annotation.stats.estimates import Estimate, Scale, d_prime, difference, holm, mean
@@ -36,7 +37,7 @@ def analyse(
     provisional: bool = False,
     simulated: bool = False,
 ) -> Report:
-    """`provisional` withholds p-values and verdicts: testing while answers arrive finds differences that are not there."""
+    """`provisional` withholds p-values and verdicts, since testing while answers arrive finds false differences."""
     attacks = dict(attacks or {})
     kept = table.where(~table.excluded)
     findings = _findings(kept, attacks, provisional)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from annotation.questions import TASKS
 from annotation.reports.schema import Comparison, Interval
 
 NOT_ENOUGH = "not enough data"
@@ -14,6 +15,7 @@ class Measure:
     question: str
     explanation: str
     higher: str  # "greedy ... than cv"
+    tally: str  # "2 of 3 ..."
     unit: str = "percentage points"
     is_share: bool = True
     chance: float | None = None
@@ -53,7 +55,7 @@ def show_p(p: float | None) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
-MEASURES = {
+_WORDED = {
     "similarity": Measure(
         title="Similarity",
         name="Mean similarity",
@@ -61,6 +63,7 @@ MEASURES = {
         explanation="Volunteers read an original beside its changed version and rated how alike they are. "
         "Higher is better for the attack.",
         higher="was rated more similar",
+        tally="mean rating",
         unit="points",
         is_share=False,
     ),
@@ -72,6 +75,7 @@ MEASURES = {
         "People also suspect untouched texts: those are false alarms. The nearer an attack comes to the "
         "false-alarm rate, the better it hides.",
         higher="was detected more often",
+        tally="said modified",
         originals="False alarms",
     ),
     "pair": Measure(
@@ -81,6 +85,7 @@ MEASURES = {
         explanation="Volunteers saw an original and its changed version, and picked the one that seemed modified. "
         "Guessing scores 50%, so the nearer an attack comes to that, the better it hides.",
         higher="was picked out more often",
+        tally="picked it out",
         chance=0.5,
     ),
     "label": Measure(
@@ -90,7 +95,14 @@ MEASURES = {
         explanation="Volunteers read one text and chose its class. If they too change their answer, the attack "
         "changed the meaning and the model was not fooled. The originals show how often people are right anyway.",
         higher="kept its label more often",
+        tally="chose the true label",
     ),
+}
+# A task without wording of its own is reported as the share of its answers that score 1.
+MEASURES = _WORDED | {
+    name: Measure(name.title(), f"{name.title()} score", str(task.question), task.summary, "scored higher", "scored")
+    for name, task in TASKS.items()
+    if name not in _WORDED
 }
 # For their way of showing numbers.
 POINTS, PERCENT = MEASURES["similarity"], MEASURES["lineup"]

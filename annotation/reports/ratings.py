@@ -8,8 +8,9 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
+from annotation.models import ORIGINAL, Kind
 from annotation.reports.measures import MEASURES
-from annotation.reports.table import ORIGINAL, TASK_CODES, AnswerTable
+from annotation.reports.table import TASK_CODES, AnswerTable
 from annotation.stats.estimates import FIVE_POINTS, Scale
 from attacks.errors import InputError
 from attacks.formats import cells, limits
@@ -21,14 +22,14 @@ ROLES = {
     "source": ["source", "source_id", "text_id", "item", "item_id"],
     "method": ["method", "attack", "system", "condition"],
     "value": ["value", "rating", "score", "answer", "response"],
-    **{role: [role] for role in ("task", "excluded", "kind", "check", "practice", "stratum", "simulated")},
+    **{role: [role] for role in ("task", "excluded", "kind", "check", "practice", "stratum", "simulated", "study")},
 }
 MAIN_ROLES = ["rater", "source", "method", "task", "value"]
 # As R, pandas, databases and spreadsheets write it.
 _MISSING = {"", "na", "n/a", "nan", "null", "#n/a", "#ref!", "#value!", "#div/0!", "#name?"}
 _YES = {"true", "t", "yes", "y", "x", "1", "1.0", "excluded", "wahr", "vrai", "verdadero"}
 _NO = {"false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", *_MISSING}
-_NOT_DATA = {"check", "practice"}
+_NOT_DATA = {"check", *(kind.label for kind in Kind if kind != Kind.DATA)}
 
 
 class Ratings(NamedTuple):
@@ -53,13 +54,14 @@ def read_ratings(
     raters, sources, method_numbers = _Numbering(), _Numbering(), _Numbering()
     known, spellings = [*methods, ORIGINAL], {ORIGINAL: ORIGINAL}
     codes, values, simulated = array("q"), array("d"), False
+    studies = set()
     with open_table(file, ROLES, required=["rater", "source", "method", "value"], chosen=columns) as table:
         needed = [role for role in MAIN_ROLES if role in table.columns]
         for row in table:
             try:
                 if _is_check_or_practice(row):
                     continue
-                if gap := next((role for role in needed if cells.keyword(row[role]) in _MISSING), None):
+                if gap := next((role for role in needed if _is_missing(row[role], known)), None):
                     table.leave_out(row.line, f"The {gap} is missing.")
                     continue
                 task = _task(row["task"]) if "task" in needed else "similarity"
@@ -69,10 +71,16 @@ def read_ratings(
                     method = spellings.setdefault(cells.keyword(method), method)
                 codes.extend((TASK_CODES[task], method_numbers[method]))
                 codes.extend((raters[_identifier(row["rater"])], sources[_identifier(row["source"])]))
-                codes.extend((cells.keyword(row["stratum"]) != "own", _flag(row, "excluded")))
+                codes.extend((cells.keyword(row["stratum"]) != "other", _flag(row, "excluded")))
+                studies.add(row["study"].strip())
                 simulated = simulated or _flag(row, "simulated")
             except InputError as error:
                 raise InputError(f"Line {row.line}: {error}", "file") from None
+    if len(studies) > 1:
+        raise InputError(
+            "The column “study” names several studies. Analyse one at a time, or remove that column to pool them "
+            "if their raters and sources are numbered alike."
+        )
     others = sorted(method_numbers.keys() - known)  # so that the order of the rows changes nothing
     if len(others) > limits.METHODS:
         raise InputError(f"The file names {len(others):,} methods; the limit is {limits.METHODS}.", "file")
@@ -92,6 +100,10 @@ def read_ratings(
         rating_scale=scale,
     )
     return Ratings(answers, simulated, table.problems)
+
+
+def _is_missing(cell: str, names: list[str]) -> bool:
+    return cells.keyword(cell) in _MISSING and cell not in names
 
 
 def _is_check_or_practice(row: Row) -> bool:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.reports.measures import MEASURES
+from annotation.questions import TASKS
 from annotation.stats.distributions import Codes, Floats
 from annotation.stats.estimates import FIVE_POINTS, SHARE, Scale
 from annotation.stats.jackknife import Sample
 
-ORIGINAL = "original"
-TASK_CODES = {task: code for code, task in enumerate(MEASURES)}
+TASK_CODES = {name: task.code for name, task in TASKS.items()}
 Mask = NDArray[np.bool_]
 
 

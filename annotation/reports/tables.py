@@ -74,6 +74,26 @@ def differences(findings: Findings) -> Table:
     return Table(["Measure", "Pair", "Difference", "p (Holm)"], rows)
 
 
+def with_and_without_exclusions(report: Report) -> Table | None:
+    """Did leaving people out change anything?"""
+    if (everyone := report["with_excluded"]) is None:
+        return None
+    reported = {column.heading: column.figures for column in columns(report)}
+    nothing = Interval(mean=None, low=None, high=None)
+    rows = [
+        [f"{heading}: {method}", *map(measure.show_interval, (reported.get(heading, {}).get(method, nothing), figure))]
+        for heading, measure, figures in columns(everyone)
+        for method, figure in figures.items()
+        if heading != "Success rate"
+    ]
+    for task, result in everyone["tasks"].items():
+        measure = MEASURES[task]
+        for pair in zip(report["tasks"][task]["comparisons"], result["comparisons"], strict=True):
+            cells = (measure.show_difference(c) + (", clear" if c["clear"] else "") for c in pair)
+            rows.append([f"{measure.name}: {pair[0]['a']} − {pair[0]['b']}", *cells])
+    return Table(["Figure", "As reported", "With excluded volunteers"], rows)
+
+
 def markdown(report: Report) -> str:
     blocks = []
     for caption, table in _captioned(report):
@@ -104,7 +124,7 @@ def latex(report: Report) -> str:
     return "\n".join(lines)
 
 
-def csv(report: Report) -> bytes:
+def csv(report: Report) -> str:
     """Unrounded, one figure a row, for plotting."""
     figures = [
         (column.heading, method, None, figure["mean"], figure["low"], figure["high"], None)
@@ -117,7 +137,12 @@ def csv(report: Report) -> bytes:
         for c in result["comparisons"] + result["against_originals"]
     ]
     header = ["measure", "method", "minus", "estimate", "low", "high", "p_holm", "provisional", "simulated"]
-    return b"".join(write_csv(header, [(*row, report["provisional"], report["simulated"]) for row in figures + gaps]))
+    rows = [(*row, report["provisional"], report["simulated"]) for row in figures + gaps]
+    return b"".join(write_csv(header, rows)).decode()
+
+
+# Extension -> the writer and its content type.
+FORMATS = {"tex": (latex, "application/x-tex"), "md": (markdown, "text/markdown"), "csv": (csv, "text/csv")}
 
 
 def plain(table: Table) -> str:

@@ -1,9 +1,24 @@
 """A study's results, and the comparison of runs."""
 
-from django.urls import path
+from django.urls import include, path
 
-from advstudy.dashboard.results import runs
+from advstudy.dashboard.results import downloads, examples, overview, runs, volunteers
 
+study_pages = [
+    path("", overview.results, name="results"),
+    path("examples/", examples.examples, name="results_examples"),
+    path("patterns/", examples.patterns, name="results_patterns"),
+    path("paper/", downloads.paper, name="results_paper"),
+    path("table.<slug:extension>", downloads.table, name="results_table"),
+    path("archive.zip", downloads.archive, name="results_archive"),
+    path("payments.csv", downloads.payments, name="results_payments"),
+    path("answers/", downloads.answers, name="results_answers"),
+    path("items.<slug:extension>", downloads.items, name="results_items"),
+    path("validated.<slug:extension>", downloads.validated, name="results_validated"),
+]
 urlpatterns = [
+    path("studies/<int:pk>/results/", include(study_pages)),
+    path("studies/items/<int:pk>/", examples.item, name="study_item"),
+    path("studies/volunteers/<int:pk>/", volunteers.record, name="volunteer_record"),
     path("runs/compare/", runs.run_compare, name="run_compare"),
 ]

@@ -1,18 +1,26 @@
-"""Files that the results pages hand out."""
+"""What the results pages share: finding a launched study, and handing out files."""
 
 from collections.abc import Mapping
 
-from django.http import Http404, HttpResponse
-from django.utils.http import content_disposition_header
+from django.http import Http404, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
 
+from advstudy.dashboard.downloads import download
+from annotation.models import Study
 from annotation.reports.charts.canvas import Chart
+from attacks.services.exports import Export
 
 
-def attachment(filename: str) -> dict[str, str]:
-    return {"Content-Disposition": content_disposition_header(True, filename) or ""}
+def launched_study(pk: int) -> Study:
+    return get_object_or_404(Study.objects.exclude(launched_at=None), pk=pk)
 
 
-def chart_file(charts: Mapping[str, Chart], name: str, prefix: str) -> HttpResponse:
+def study_file(study: Study, name: str, export: Export) -> StreamingHttpResponse:
+    mark = "simulated" if study.simulated and "simulated" not in study.name.lower() else ""
+    return download(export, f"{mark} {study.name} {name}")
+
+
+def chart_export(charts: Mapping[str, Chart], name: str) -> Export:
     if name not in charts:
         raise Http404
-    return HttpResponse(charts[name].standalone(), "image/svg+xml", headers=attachment(f"{prefix}-{name}.svg"))
+    return Export(iter([charts[name].standalone().encode()]), "image/svg+xml", "svg")

@@ -1,11 +1,13 @@
 """Runs side by side."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
 from advstudy.dashboard.access import reader
-from advstudy.dashboard.results.responses import chart_file
+from advstudy.dashboard.downloads import download
+from advstudy.dashboard.results.responses import chart_export
 from annotation.reports.runs import PLACED_EXAMPLES, compare_runs
 from attacks.models import Run
 
@@ -13,13 +15,13 @@ MOST_RUNS = 20
 
 
 @reader
-def run_compare(request: HttpRequest) -> HttpResponse:
+def run_compare(request: HttpRequest) -> HttpResponseBase:
     ids = [pk for pk in request.GET.getlist("runs") if pk.isdecimal() and len(pk) < 19]
     runs = list(Run.objects.visible().filter(pk__in=ids).order_by("pk"))
     if not 1 <= len(runs) <= MOST_RUNS:
         messages.error(request, f"Tick the runs to compare, up to {MOST_RUNS} of them.")
         return redirect("dashboard:runs")
     comparison = compare_runs(runs)
-    if "svg" in request.GET:
-        return chart_file(comparison.charts, request.GET["svg"], "runs")
+    if chart := request.GET.get("svg"):
+        return download(chart_export(comparison.charts, chart), f"runs {chart}")
     return render(request, "dashboard/results/runs.html", vars(comparison) | {"placed": PLACED_EXAMPLES})

@@ -21,7 +21,7 @@ class Row(NamedTuple):
 
 
 def intervals(canvas: Canvas, rows: Sequence[Row], measure: Measure, scale: Scale, mark: float | None = None) -> None:
-    """A dot for each estimate and a line for its interval, on the whole scale so that no gap looks larger than it is."""
+    """A dot for each estimate and a line for its interval, on the whole scale so as not to magnify a gap."""
 
     def across(value: float) -> float:
         return (value - scale.low) / scale.width

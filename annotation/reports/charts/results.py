@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from annotation.models import ORIGINAL
 from annotation.reports.charts import plots
 from annotation.reports.charts.canvas import Chart, Table, series_colour
 from annotation.reports.measures import MEASURES, PERCENT, POINTS, show_p
 from annotation.reports.schema import Interval, MethodResult, Report, TaskResult
-from annotation.reports.table import ORIGINAL
 from annotation.stats.estimates import Scale
 
 

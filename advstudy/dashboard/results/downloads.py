@@ -1,0 +1,103 @@
+"""Tables, the archive and the data."""
+
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+
+from advstudy.dashboard.access import reader, researcher
+from advstudy.dashboard.results.responses import launched_study, study_file
+from annotation.models import ORIGINAL, Study
+from annotation.reports import exports, tables
+from annotation.reports.archive import export_archive
+from annotation.reports.measures import MEASURES
+from annotation.reports.paragraph import methods_paragraph
+from annotation.reports.payments import payment_rows
+from annotation.reports.studies import study_report
+from attacks.formats.writers import FORMATS
+from attacks.services.exports import Export
+
+
+class AnswerExportForm(forms.Form):
+    format = forms.ChoiceField(choices=[("csv", "CSV"), ("jsonl", "JSON Lines"), ("json", "JSON")])
+    since = forms.DateTimeField(label="From", required=False, widget=forms.DateTimeInput({"type": "datetime-local"}))
+    until = forms.DateTimeField(label="Before", required=False, widget=forms.DateTimeInput({"type": "datetime-local"}))
+    texts = forms.BooleanField(label="Include the texts", required=False)
+
+    def __init__(self, study: Study, data: dict[str, Any] | None = None) -> None:
+        super().__init__(data)
+        methods = [*study.methods.values_list("name", flat=True), ORIGINAL]
+        tasks = [(task.name, MEASURES[task.name].title) for task in study.tasks]
+        self.fields["method"] = forms.ChoiceField(required=False, choices=[("", "All"), *((m, m) for m in methods)])
+        self.fields["task"] = forms.ChoiceField(required=False, choices=[("", "All"), *tasks])
+
+
+@reader
+def paper(request: HttpRequest, pk: int) -> HttpResponse:
+    study = launched_study(pk)
+    return _paper_page(request, study, AnswerExportForm(study))
+
+
+@reader
+def answers(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = launched_study(pk)
+    form = AnswerExportForm(study, {"format": "csv"} | request.GET.dict())
+    if not form.is_valid():
+        return _paper_page(request, study, form)
+    extension, texts = form.cleaned_data.pop("format"), form.cleaned_data.pop("texts")
+    chosen = exports.filter_answers(study.answers.all(), **form.cleaned_data)
+    return _rows_file(study, "answers", exports.answer_rows(chosen, texts=texts), extension)
+
+
+@reader
+def items(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
+    study = launched_study(pk)
+    return _rows_file(study, "items", exports.item_rows(study), extension)
+
+
+@reader
+def validated(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
+    study = launched_study(pk)
+    return _rows_file(study, "validated", exports.validated_rows(study), extension)
+
+
+@researcher
+def payments(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    study = launched_study(pk)
+    return _rows_file(study, "payments", payment_rows(study), "csv")
+
+
+@reader
+def table(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
+    study = launched_study(pk)
+    if extension not in tables.FORMATS:
+        raise Http404
+    write, content_type = tables.FORMATS[extension]
+    content = write(study_report(study)).encode()
+    return study_file(study, "table", Export(iter([content]), f"{content_type}; charset=utf-8", extension))
+
+
+@reader
+def archive(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    study = launched_study(pk)
+    return study_file(study, "archive", export_archive(study))
+
+
+def _paper_page(request: HttpRequest, study: Study, form: AnswerExportForm) -> HttpResponse:
+    report = study_report(study)
+    context = {
+        "study": study,
+        "report": report,
+        "table": tables.by_measure(report),
+        "paragraph": methods_paragraph(study, report),
+        "form": form,
+    }
+    return render(request, "dashboard/results/paper.html", context)
+
+
+def _rows_file(study: Study, name: str, rows: exports.Rows, extension: str) -> StreamingHttpResponse:
+    if extension not in FORMATS:
+        raise Http404
+    return study_file(study, name, rows.export(extension))

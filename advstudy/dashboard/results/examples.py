@@ -1,0 +1,73 @@
+"""From the figures down to the texts behind them."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from advstudy.dashboard.access import reader
+from advstudy.dashboard.results.responses import chart_export, launched_study, study_file
+from advstudy.dashboard.results.volunteers import answer_in_words
+from annotation.models import Item, Kind, Method, Study
+from annotation.reports.charts.patterns import FEATURES, pattern_charts
+from annotation.reports.items import ranked, rankings_for, with_tallies
+from annotation.reports.measures import MEASURES
+
+
+@reader
+def examples(request: HttpRequest, pk: int) -> HttpResponse:
+    study = launched_study(pk)
+    context = _method_choice(request, study)
+    if rankings := rankings_for(study):
+        ranking = rankings.get(request.GET.get("order", ""), next(iter(rankings.values())))
+        page = Paginator(ranked(study, ranking, context["method"]), 10).get_page(request.GET.get("page"))
+        ids = list(page)
+        items = with_tallies(Item.objects.select_related("method")).in_bulk(ids)
+        context |= {"ranking": ranking, "page": page, "entries": [(items[i], _tallies(items[i])) for i in ids]}
+    return render(request, "dashboard/results/examples.html", context | {"rankings": rankings})
+
+
+@reader
+def patterns(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = launched_study(pk)
+    context = _method_choice(request, study)
+    charts = pattern_charts(study, context["method"])
+    if wanted := request.GET.get("svg"):
+        by_name = {chart.name: chart for row in charts.values() for chart in row}
+        return study_file(study, wanted, chart_export(by_name, wanted))
+    sections = [(FEATURES[name], [chart for chart in row if chart.table.rows]) for name, row in charts.items()]
+    return render(request, "dashboard/results/patterns.html", context | {"sections": sections})
+
+
+@reader
+def item(request: HttpRequest, pk: int) -> HttpResponse:
+    items = Item.objects.filter(kind=Kind.DATA).select_related("method")
+    item = get_object_or_404(with_tallies(items.select_related("study")), pk=pk)
+    answers = item.answers.select_related("volunteer").order_by("task", "pk")
+    context = {
+        "study": item.study,
+        "item": item,
+        "tallies": _tallies(item),
+        "answers": [(answer, *answer_in_words(item.study, answer)) for answer in answers],
+        "siblings": items.filter(study=item.study, source=item.source).order_by("pk"),
+    }
+    return render(request, "dashboard/results/item.html", context)
+
+
+def _method_choice(request: HttpRequest, study: Study) -> dict[str, Any]:
+    methods = list(study.methods.all())
+    method: Method | None = next((method for method in methods if method.name == request.GET.get("method")), None)
+    return {"study": study, "methods": methods, "method": method}
+
+
+def _tallies(item: Item) -> list[tuple[str, str]]:
+    """Such as ("2 of 3", "called it modified")."""
+    tallies = []
+    for task, measure in MEASURES.items():
+        if count := getattr(item, f"{task}_answers"):
+            mean = getattr(item, f"{task}_mean")
+            figure = f"{round(mean * count)} of {count}" if measure.is_share else f"{mean:.1f}"
+            tallies.append((figure, measure.tally if measure.is_share else f"{measure.tally} from {count}"))
+    return tallies

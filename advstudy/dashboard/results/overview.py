@@ -1,0 +1,61 @@
+"""The results page."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from advstudy.dashboard.access import reader
+from advstudy.dashboard.results.responses import chart_export, study_file
+from annotation.models import ORIGINAL, Study
+from annotation.reports import tables
+from annotation.reports.charts.progress import progress_chart
+from annotation.reports.charts.results import report_charts
+from annotation.reports.measures import MEASURES, show_p
+from annotation.reports.schema import Comparison, Report
+from annotation.reports.studies import study_report
+
+
+@reader
+def results(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = get_object_or_404(Study, pk=pk)
+    if not study.launched:
+        return render(request, "dashboard/results/unlaunched.html", {"study": study})
+    report = study_report(study)
+    charts = report_charts(report)
+    if progress := progress_chart(study, report["counts"]["answers"]):
+        charts[progress.name] = progress
+    if chart := request.GET.get("svg"):
+        return study_file(study, chart, chart_export(charts, chart))
+    context = {
+        "study": study,
+        "report": report,
+        "charts": charts,
+        "tasks": [_task_section(report, task) | {"chart": charts[task]} for task in report["tasks"]],
+        "partly_represented": [name for name, v in report["validated"].items() if 0 < v["represented"] < 0.995],
+        "exclusions": tables.with_and_without_exclusions(report),
+    }
+    return render(request, "dashboard/results/overview.html", context)
+
+
+def _task_section(report: Report, task: str) -> dict[str, Any]:
+    measure, result = MEASURES[task], report["tasks"][task]
+
+    def line(comparison: Comparison) -> dict[str, Any]:
+        other = measure.originals.lower() if comparison["b"] == ORIGINAL else comparison["b"]
+        p = show_p(comparison["p"])
+        return {
+            **comparison,
+            "pair": f"{comparison['a']} − {other}",
+            "figure": "" if comparison["difference"] is None else measure.show_difference(comparison),
+            "p": "" if comparison["p"] is None else f"p {p}" if p.startswith("<") else f"p = {p}",
+        }
+
+    return {
+        "name": task,
+        "measure": measure,
+        "result": result,
+        "comparisons": [line(comparison) for comparison in result["comparisons"]],
+        "against_originals": [line(comparison) for comparison in result["against_originals"]],
+    }

@@ -1,0 +1,51 @@
+"""One volunteer's record. It never shows who they are."""
+
+from statistics import median
+
+from django.db.models import Avg, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from advstudy.dashboard.access import reader
+from annotation.models import Answer, Kind, Study, Volunteer
+from annotation.questions import TASK_BY_CODE
+from annotation.reports.measures import MEASURES
+
+
+@reader
+def record(request: HttpRequest, pk: int) -> HttpResponse:
+    volunteer = get_object_or_404(Volunteer.objects.select_related("study"), pk=pk)
+    others = Answer.objects.filter(item=OuterRef("item"), task=OuterRef("task"), volunteer__excluded=False)
+    others_mean = others.exclude(volunteer=volunteer).values("item").annotate(mean=Avg("value")).values("mean")
+    answers = volunteer.answers.select_related("method").annotate(others=Subquery(others_mean)).order_by("position")
+    rows = [(answer, *answer_in_words(volunteer.study, answer), _others(answer, answer.others)) for answer in answers]
+    seconds = [answer.active_ms / 1000 for answer in answers]
+    context = {
+        "study": volunteer.study,
+        "volunteer": volunteer,
+        "rows": rows,
+        "data_answers": sum(answer.kind == Kind.DATA for answer in answers),
+        "minutes": sum(seconds) / 60,
+        "median_seconds": median(seconds) if seconds else None,
+    }
+    return render(request, "dashboard/results/volunteer.html", context)
+
+
+def answer_in_words(study: Study, answer: Answer) -> tuple[str, str, str]:
+    """The task, the option chosen, and the seconds taken."""
+    task = TASK_BY_CODE[answer.task]
+    option = study.options(task)[answer.choice - 1]
+    if answer.kind != Kind.DATA:
+        option += " (passed)" if answer.value else " (failed)"
+    elif task.name == "similarity":
+        option = f"{answer.value}: {option}"
+    elif task.name != "lineup":
+        option += " (right)" if answer.value else " (wrong)"
+    return MEASURES[task.name].title, option, f"{answer.active_ms / 1000:.1f}"
+
+
+def _others(answer: Answer, mean: float | None) -> str:
+    measure = MEASURES[answer.task_name]
+    if mean is None or answer.kind != Kind.DATA:
+        return "–"
+    return f"{mean:.0%} {measure.tally}" if measure.is_share else f"{mean:.1f} {measure.tally}"

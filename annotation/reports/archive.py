@@ -1,0 +1,106 @@
+"""Everything that a reviewer needs to check a study, in one zip file that `analyze` reads."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+
+import orjson
+from django.db.models import Max
+
+from annotation.models import Kind, Study
+from annotation.questions import TASK_BY_CODE
+from annotation.reports import tables
+from annotation.reports.charts.results import report_charts
+from annotation.reports.exports import answer_rows, item_rows
+from annotation.reports.files import ANSWERS, MANIFEST
+from annotation.reports.paragraph import methods_paragraph
+from annotation.reports.schema import Report
+from annotation.reports.studies import study_report
+from attacks.services.exports import Export
+
+_CONTENTS = f"""\
+{MANIFEST:15}the design, the wording that volunteers read, the checks, and each attack's recipe and counts
+{"items.jsonl":15}every text as volunteers saw it, with its edits
+{ANSWERS:15}every answer, under a pseudonym; only those of the kind "data" that are not excluded count
+{"results.json":15}all figures; also as table.tex, table.md, table.csv and charts/
+{"methods.txt":15}a paragraph that describes the study
+
+To compute the results again from the answers: advstudy analyze THIS-FILE.zip
+"""
+
+
+def export_archive(study: Study) -> Export:
+    return Export(_zipped(study), "application/zip", "zip")
+
+
+def _zipped(study: Study) -> Iterator[bytes]:
+    """The zip file, piece by piece, so that neither memory nor the wait for its first byte grows with the answers."""
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, blocks in _files(study):
+            with archive.open(name, "w") as file:
+                for block in blocks:
+                    file.write(block)
+                    yield from pipe.drain()
+    yield from pipe.drain()
+
+
+class _Pipe(io.RawIOBase):
+    def __init__(self) -> None:
+        self._waiting: list[bytes] = []
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self._waiting.append(data)
+        return len(data)
+
+    def drain(self) -> list[bytes]:
+        blocks, self._waiting = self._waiting, []
+        return blocks
+
+
+def _files(study: Study) -> Iterator[tuple[str, Iterable[bytes]]]:
+    # Answers may still be arriving, and the figures must be those of the rows beside them.
+    answers = study.answers.filter(pk__lte=study.answers.aggregate(last=Max("pk", default=0))["last"])
+    report = study_report(study, answers)
+    yield "README.txt", ["\n\n".join([study.name, *tables.cautions(report), _CONTENTS]).encode()]
+    yield MANIFEST, [orjson.dumps(_manifest(study, report), option=orjson.OPT_INDENT_2)]
+    yield "results.json", [orjson.dumps(report, option=orjson.OPT_INDENT_2)]
+    yield "methods.txt", [methods_paragraph(study, report).encode()]
+    for extension, (write, _) in tables.FORMATS.items():
+        yield f"table.{extension}", [write(report).encode()]
+    for name, chart in report_charts(report).items():
+        yield f"charts/{name}.svg", [chart.standalone().encode()]
+    yield ANSWERS, answer_rows(answers).export("csv").blocks
+    yield "items.jsonl", item_rows(study).export("jsonl").blocks
+
+
+def _manifest(study: Study, report: Report) -> dict[str, object]:
+    return {
+        "name": study.name,
+        "advstudy": version("advstudy"),
+        "simulated": study.simulated,
+        "simulation": study.simulation,
+        "provisional": report["provisional"],
+        "launched_at": study.launched_at,
+        "closed_at": study.closed_at,
+        "tasks": [task.name for task in study.tasks],
+        "design": {name: getattr(study, name) for name in (*Study.DESIGN, "entry", "lowercased", "respaced")},
+        "wording": {name: getattr(study, name) for name in Study.WORDING},
+        "options": {task.name: study.options(task) for task in study.tasks},
+        "attacks": {
+            method.name: {**report["attacks"][method.name], "dataset": method.dataset, "recipe": method.recipe}
+            for method in study.methods.all()
+        },
+        "checks_and_practice": [
+            {
+                "item": item.pk,
+                "kind": item.get_kind_display(),
+                "task": TASK_BY_CODE[item.task].name if item.task else None,
+                "original": item.original,
+                "text": item.text,
+                "passing_choices": item.accepted,
+            }
+            for item in study.items.filter(kind__gt=Kind.DATA)
+        ],
+    }

@@ -1,0 +1,37 @@
+"""How a study's answers have added up over time."""
+
+from bisect import bisect_right
+from datetime import timedelta
+
+from django.db.models import F
+from django.utils import timezone
+
+from annotation.models import Study
+from annotation.reports.charts import plots
+from annotation.reports.charts.canvas import Chart, Table
+from annotation.reports.studies import counted
+
+_STEPS = 48
+_TIMES_READ = 2000  # past this many answers, the curve follows an even sample of them
+
+
+def progress_chart(study: Study, answers: int) -> Chart | None:
+    every = answers // _TIMES_READ | 1  # odd, so as not to fall into step with two studies' alternating ids
+    sample = counted(study).alias(turn=F("pk") % every).filter(turn=0)
+    times = sorted(sample.values_list("answered_at", flat=True))
+    if not times:
+        return None
+    start = timezone.localtime(times[0] - timedelta(seconds=1))
+    span = times[-1] - start
+    moments = [start + span * step / _STEPS for step in range(_STEPS + 1)]
+    totals = [round(answers * bisect_right(times, moment) / len(times)) for moment in moments]
+    clock = "%H:%M:%S" if span < timedelta(minutes=15) else "%H:%M"
+    labels = [f"{moment:%d %b} {moment:{clock}}".lstrip("0") for moment in moments]
+    cells = [[label, f"{total:,}"] for label, total in zip(labels[::6], totals[::6], strict=True)]
+    return Chart(
+        "progress",
+        "Answers that count, over time",
+        lambda canvas: plots.growth(canvas, totals, [labels[0], labels[-1]], study.planned_answers),
+        Table([f"Time ({start:%Z})", "Answers" if every == 1 else "Answers, about"], cells),
+        study.simulated,
+    )

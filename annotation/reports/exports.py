@@ -1,0 +1,119 @@
+"""Answers and items as tidy rows, streamed a page at a time. No row holds a panel id or a private link."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from annotation.models import ORIGINAL, Answer, Kind, Study, Volunteer
+from annotation.questions import TASK_BY_CODE, TASKS
+from annotation.reports.items import TALLIES, validated_items, with_tallies
+from attacks.engine.edits import Edit, apply_edits
+from attacks.errors import InputError
+from attacks.formats.writers import find_format
+from attacks.services.exports import Export, paged
+
+_KINDS = {kind.value: kind.label for kind in Kind}
+_STRATA = {True: "shared", False: "other"}
+
+
+class Rows(NamedTuple):
+    columns: Sequence[str]
+    rows: Iterator[Sequence[object]]
+
+    def export(self, format: str) -> Export:
+        write, content_type, extension = find_format(format)
+        return Export(write(self.columns, self.rows), content_type, extension)
+
+    def dicts(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+def filter_answers(
+    answers: QuerySet[Answer],
+    *,
+    method: str | None = None,
+    task: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> QuerySet[Answer]:
+    """`since` is inclusive and `until` is not, so that adjoining periods share no answer."""
+    if method == ORIGINAL:
+        answers = answers.filter(method=None, kind=Kind.DATA)
+    elif method:
+        answers = answers.filter(method__name=method)
+    if task:
+        if task not in TASKS:
+            raise InputError(f"There is no task “{task}”. Choose from: {', '.join(TASKS)}.", "task")
+        answers = answers.filter(task=TASKS[task].code)
+    if since:
+        answers = answers.filter(answered_at__gte=since)
+    if until:
+        answers = answers.filter(answered_at__lt=until)
+    return answers
+
+
+def answer_rows(answers: QuerySet[Answer], *, texts: bool = False) -> Rows:
+    """In the order of their ids. Checks and practice are there too, marked by `kind`, with no source or method."""
+    columns = ["id", "study", "rater", "source", "method", "task", "value", "kind", "stratum", "excluded", "simulated"]
+    columns += ["item", "choice", "position", "surplus", "active_ms", "answered_at"]
+    fields = ["pk", "study", "volunteer__number", "source", "method__name", "task", "value", "kind", "shared"]
+    fields += ["volunteer__excluded", "item", "choice", "position", "surplus", "active_ms", "answered_at"]
+    if texts:
+        columns += ["label", "original", "text"]
+        fields += ["item__label", "item__original", "item__edit_rows"]
+
+    def rows() -> Iterator[Sequence[object]]:
+        simulated = set(Study.objects.exclude(simulation=None).values_list("pk", flat=True))
+        for pk, study, number, source, method, task, value, kind, shared, excluded, *rest in paged(
+            answers, "pk", *fields
+        ):
+            if texts:
+                rest[-1] = apply_edits(rest[-2], rest[-1])
+            source, method, stratum = (None, None, None) if kind else (source, method or ORIGINAL, _STRATA[shared])
+            rater, task = Volunteer.pseudonym_of(number), TASK_BY_CODE[task].name
+            yield (
+                pk,
+                study,
+                rater,
+                source,
+                method,
+                task,
+                value,
+                _KINDS[kind],
+                stratum,
+                excluded,
+                study in simulated,
+                *rest,
+            )
+
+    return Rows(columns, rows())
+
+
+def item_rows(study: Study, items: QuerySet[Any] | None = None) -> Rows:
+    """Each variant and original as volunteers saw it, with the number and mean of its answers in each task."""
+    figures = ["label", "words", "edit_rate", "cv", "gap_score", *TALLIES]
+    items = with_tallies(study.items.filter(kind=Kind.DATA) if items is None else items)
+    rows = (
+        (
+            *(pk, source, method or ORIGINAL, _STRATA[shared], *rest, study.simulated),
+            *(original, apply_edits(original, edits), [Edit(*edit)._asdict() for edit in edits]),
+        )
+        for pk, source, method, shared, original, edits, *rest in paged(
+            items, "pk", "pk", "source", "method__name", "shared", "original", "edit_rows", *figures
+        )
+    )
+    return Rows(["id", "source", "method", "stratum", *figures, "simulated", "original", "text", "edits"], rows)
+
+
+def validated_rows(study: Study) -> Rows:
+    """A data set, in columns that `import_examples` reads."""
+    figures = ["label", "source", "similarity_answers", "similarity_mean", "label_answers", "label_mean"]
+    rows = (
+        (original, apply_edits(original, edits), *rest, study.simulated)
+        for original, edits, *rest in paged(
+            validated_items(study), "pk", "original", "edit_rows", "method__name", "method__victim", *figures
+        )
+    )
+    return Rows(["original", "adversarial", "method", "victim", *figures, "simulated"], rows)

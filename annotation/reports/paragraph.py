@@ -1,0 +1,104 @@
+"""A paper's methods paragraph, filled in from the frozen design and the answers."""
+
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+
+from django.template.defaultfilters import pluralize
+
+from annotation.models import Entry, Method, Study
+from annotation.reports.measures import MEASURES
+from annotation.reports.schema import Report
+from annotation.reports.tables import cautions
+
+_RECRUITED = {
+    Entry.LINK.value: "through an open link",
+    Entry.INVITATION.value: "by single-use invitation",
+    Entry.PANEL.value: "through a participant panel",
+}
+
+
+def methods_paragraph(study: Study, report: Report) -> str:
+    sentences = [*_materials(study, list(study.methods.all())), *_procedure(study, report), *_analysis(report)]
+    return "\n\n".join([*cautions(report), " ".join(sentences)])
+
+
+def _materials(study: Study, methods: list[Method]) -> Iterator[str]:
+    limit = f", using source texts of at most {study.max_words:,} words" if study.max_words else ""
+    yield (
+        f"We evaluated adversarial examples made by {_listed(m.name for m in methods)} against "
+        f"{_listed(m.victim for m in methods)} on {_listed(m.dataset for m in methods)}{limit}."
+    )
+    if forms := ["in lower case"] * study.lowercased + ["with standard spacing"] * study.respaced:
+        yield f"Every text was shown {_listed(forms)}, so that formatting could not give a variant away."
+
+
+def _procedure(study: Study, report: Report) -> Iterator[str]:
+    counts = report["counts"]
+    who = "simulated rater" if study.simulated else "volunteer"
+    how = "" if study.simulated else f", recruited {_RECRUITED[study.entry]} and taking part with consent"
+    yield (
+        f"The analysis covers {_counted(counts['answers'], 'answer')} on {_counted(counts['sources'], 'source text')} "
+        f"from {_counted(counts['raters'], who)}{how}."
+    )
+    shown = "highlighted" if study.highlight else "not highlighted"
+    asked = {
+        "lineup": "judge whether single texts, about half of them originals, had been modified",
+        "label": "choose the class of single texts",
+        "pair": "pick the modified text from a pair",
+        "similarity": f"rate the similarity of an original and its variant from 1 (“{study.scale[0]}”) to "
+        f"5 (“{study.scale[-1]}”), with the changes {shown}",
+    }
+    tasks = (
+        f"to {asked.get(task.name, f'answer “{task.question}”')} ({_counted(study.per_volunteer[task.name], 'item')})"
+        for task in study.tasks
+    )
+    yield f"Blind to the method, each was asked {'; then '.join(tasks)}."
+    if study.every_variant:
+        yield "Each rated the similarity of every variant of the same sources."
+    else:
+        yield f"Nobody met a source twice, and we planned {_counted(study.answers_per_item, 'answer')} for each item."
+    yield from _exclusions(study, counts["excluded_raters"], counts["excluded_answers"])
+
+
+def _exclusions(study: Study, raters: int, answers: int) -> Iterator[str]:
+    identical = study.identical_pairs if study.per_volunteer.get("similarity") else 0
+    planned = {"instructed check": study.instructed_checks, "hidden identical pair": identical}
+    if checks := [_counted(count, name) for name, count in planned.items() if count]:
+        failures = f"more than {study.failures_allowed}" if study.failures_allowed else "a check"
+        yield f"Each also met {_listed(checks)}; by a rule fixed in advance, anyone who failed {failures} was excluded."
+    if raters:
+        yield f"The figures leave out {_counted(answers, 'answer')} from {_counted(raters, 'excluded rater')}."
+    by_hand = study.volunteers.filter(exclusions__by__gt="").distinct().count()
+    if by_hand:
+        yield f"The researchers themselves excluded or reinstated {_counted(by_hand, 'rater')}."
+
+
+def _analysis(report: Report) -> Iterator[str]:
+    several = len(report["attacks"]) > 1
+    if several and any(attack["shared"] for attack in report["attacks"].values()):
+        yield "Methods were compared on the sources that all of them attacked successfully."
+    yield (
+        "The 95% intervals come from a jackknife over both raters and sources"
+        + (", and p-values are Holm-corrected within each task." if several and not report["provisional"] else ".")
+    )
+    if report["validated"]:
+        labels = " times the share of its labels that were right" if "label" in report["tasks"] else ""
+        yield (
+            f"An example's validity is the share of its similarity ratings at 4 or 5{labels}. The validated success "
+            "rate is the success rate times mean validity, weighted to represent all of a method's successes."
+        )
+    alphas = [
+        f"{r['alpha']:z.2f} ({MEASURES[t].title.lower()})" for t, r in report["tasks"].items() if r["alpha"] is not None
+    ]
+    if alphas:
+        yield f"Krippendorff's alpha was {_listed(alphas)}."
+    yield f"The study was run and analysed with advstudy {version('advstudy')}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{pluralize(count)}"
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last

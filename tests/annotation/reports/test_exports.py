@@ -1,0 +1,105 @@
+import io
+import json
+import zipfile
+from datetime import timedelta
+
+import pandas as pd
+import pytest
+
+from annotation.models import Kind, PanelId, State
+from annotation.reports.archive import export_archive
+from annotation.reports.exports import answer_rows, filter_answers, item_rows, validated_rows
+from annotation.reports.files import analyse_file
+from annotation.reports.studies import study_report
+from attacks.errors import InputError
+from attacks.models import Example
+from attacks.services.imports.examples import import_examples
+from tests.annotation.answered import START, answered_study
+
+pytestmark = pytest.mark.django_db
+
+
+def file_of(export):
+    return io.BytesIO(b"".join(export.blocks))
+
+
+def rounded(report):
+    return json.loads(json.dumps(report), parse_float=lambda number: round(float(number), 9))
+
+
+@pytest.mark.parametrize(
+    ("answers", "state"), [(720, State.CLOSED), (100, State.OPEN), (1, State.OPEN), (0, State.OPEN)]
+)
+def test_analyze_recomputes_the_whole_report_from_the_archive(answers, state):
+    study = answered_study(answers, methods=("z", "BAE", "bae", "=1+1", "NA", "1.0"), state=state, simulation={})
+    study.answers.filter(position=3).update(kind=Kind.IDENTICAL)
+    archive = file_of(export_archive(study))
+    report, problems = analyse_file(archive)
+    assert problems == []
+    assert rounded(report) == rounded(study_report(study))
+    assert rounded(report) == rounded(json.loads(zipfile.ZipFile(archive).read("results.json")))
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "json"])
+def test_the_answer_export_gives_the_dashboards_figures(format):
+    study = answered_study(methods=("a", "b", "c"))
+    study.answers.filter(position=3).update(kind=Kind.PRACTICE)
+    report, _ = analyse_file(file_of(answer_rows(study.answers.all(), texts=True).export(format)))
+    assert rounded(report["tasks"]) == rounded(study_report(study)["tasks"])
+
+
+def test_the_archive_holds_no_panel_id_or_private_link_and_marks_every_simulated_file():
+    study = answered_study(simulation={}, exit_completed="https://example.org/done?cc=SECRETCODE")
+    volunteer = study.volunteers.first()
+    PanelId.objects.create(study=study, volunteer=volunteer, value="PANEL123")
+    archive = zipfile.ZipFile(file_of(export_archive(study)))
+    for name in archive.namelist():
+        content = archive.read(name).decode()
+        assert not [secret for secret in ("PANEL123", "SECRETCODE", volunteer.token, study.token) if secret in content]
+        assert "simulated" in content.lower(), name
+
+
+def test_answers_open_in_pandas_as_one_tidy_row_each():
+    study = answered_study(1200)
+    frame = pd.read_csv(file_of(answer_rows(study.answers.all(), texts=True).export("csv")))
+    assert list(frame.id) == list(study.answers.order_by("pk").values_list("pk", flat=True))
+    answer, row = study.answers.get(pk=frame.id[330]), frame.iloc[330]
+    assert (row.rater, row.excluded, row.simulated, row.active_ms) == ("V010", True, False, 9000)
+    assert (row.task, row.method, row.value) == (answer.task_name, answer.item.method_name, answer.value)
+    assert (row.original, row.text, row["item"]) == (answer.item.original, answer.item.text, answer.item_id)
+    assert pd.Timestamp(row.answered_at) == answer.answered_at
+    assert "text" not in answer_rows(study.answers.all()).columns
+
+
+def test_answers_filter_by_method_task_and_time():
+    answers = answered_study().answers.all()
+    rows = answer_rows(filter_answers(answers, method="original", task="label")).dicts()
+    assert {(row["method"], row["task"]) for row in rows} == {("original", "label")}
+    assert {answer.method.name for answer in filter_answers(answers, method="cv")} == {"cv"}
+    assert (
+        filter_answers(answers, since=START + timedelta(seconds=10), until=START + timedelta(seconds=15)).count() == 5
+    )
+    with pytest.raises(InputError, match="no task"):
+        filter_answers(answers, task="sorting")
+
+
+def test_items_carry_their_edits_and_the_answers_that_count():
+    study = answered_study()
+    rows = item_rows(study).dicts()
+    assert len(rows) == study.items.count()
+    assert sum(row["lineup_answers"] for row in rows) == study_report(study)["tasks"]["lineup"]["answers"]
+    assert rows[0]["edits"] == [{"start": 15, "end": 19, "old": "fine", "new": "decent"}]
+
+
+def test_validated_examples_are_those_that_most_people_accepted_and_import_as_runs():
+    study = answered_study()
+    expected = []
+    for item in study.items.exclude(method=None).order_by("pk"):
+        answers = item.answers.filter(volunteer__excluded=False)
+        ratings, labels = ([a.value for a in answers if a.task_name == task] for task in ("similarity", "label"))
+        if sum(r >= 4 for r in ratings) > len(ratings) / 2 and (not labels or sum(labels) > len(labels) / 2):
+            expected.append((item.source, item.method.name))
+    assert 0 < len(expected) < study.items.exclude(method=None).count()
+    assert [(row["source"], row["method"]) for row in validated_rows(study).dicts()] == expected
+    import_examples(file=file_of(validated_rows(study).export("csv")), name="validated")
+    assert Example.objects.filter(outcome="successful").count() == len(expected)
