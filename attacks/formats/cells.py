@@ -47,7 +47,7 @@ def keyword(cell: str) -> str:
 
 def number(cell: str, what: str) -> float | None:
     """None for an empty cell or one that says it has no number."""
-    plain = cell.strip()
+    plain = (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).strip()
     if plain.lower() in _NO_NUMBER:
         return None
     try:

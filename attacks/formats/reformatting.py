@@ -1,5 +1,6 @@
 """Notices that a tool lower-cased or re-spaced the texts it was given."""
 
+import re
 from dataclasses import dataclass
 
 from attacks.engine.edits import Edit, find_edits
@@ -8,6 +9,7 @@ from attacks.engine.edits import Edit, find_edits
 TELLING_SHARE = 0.05
 # The first pairs are all examined and then ever fewer, since comparing texts is slow.
 PAIRS_BEFORE_THINNING = 300
+_WORD = re.compile(r"\w+")
 
 
 @dataclass
@@ -27,8 +29,8 @@ class Reformatting:
         self.cased += not all(all_lower)
         if sum(all_lower) == 1:
             capitalised, lower = (version, text) if all_lower[0] else (text, version)
-            words = set(lower.split())
-            self.lowercased_pairs += any(word not in words and word.lower() in words for word in capitalised.split())
+            words = set(_WORD.findall(lower))
+            self.lowercased_pairs += any(word.lower() in words for word in set(_WORD.findall(capitalised)) - words)
         edits = find_edits(text.strip().lower(), version.strip().lower())
         self.respaced_pairs += any(map(_only_moves_spaces, edits))
 

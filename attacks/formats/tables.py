@@ -114,9 +114,10 @@ def open_table(
     chosen = chosen or {}
     if unknown := chosen.keys() - roles.keys():
         raise InputError(f"There is no “{min(unknown)}” column to choose. Choose from: {', '.join(roles)}.", "columns")
-    names = {role: [chosen[role]] for role in chosen if chosen[role]}
-    needed = [*names, *(role for role in required if role not in names)]
-    names |= {role: list(usual) for role, usual in roles.items() if role not in chosen or role in needed[len(names) :]}
+    picked = {role: [header] for role, header in chosen.items() if header}
+    usual = {role: headers for role, headers in roles.items() if role not in chosen or role in required}
+    names = picked | {role: headers for role, headers in usual.items() if role not in picked}
+    needed = [role for role in names if role in picked or role in required]
     try:
         with ExitStack() as cleanup:
             layout, positions = _choose(find_layouts(file, cleanup), names, needed)

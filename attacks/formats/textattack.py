@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from attacks.engine.edits import Edit, pieces
-from attacks.formats.uniform import named_fields
+from attacks.formats.uniform import FIELD_NAME, named_fields
 
 COLUMNS = (
     "original_text",
@@ -23,9 +23,8 @@ _ANSI = re.compile(r"\x1b\[[\d;]*m")
 _FONT = re.compile(r"<font color = \w+>([^<>]*)</font>")
 _MARKED_NAME = re.compile(r"\[\[\[\[([^\[\]]+)\]\]\]\](?=:)")
 _BRACKETS = re.compile(r"\[\[([^\[\]]{1,200})\]\]")
-_NAME = r"[^\W\d_][\w-]{0,30}: "
-_FIRST_FIELD = re.compile(_NAME)
-_BETWEEN_FIELDS = re.compile(rf"(?:>>>>|(?:\r?\n)+)(?={_NAME})")
+_FIELD_START = re.compile(rf"^{FIELD_NAME}(?=: )", re.MULTILINE)
+_BETWEEN_FIELDS = re.compile(rf"(?:>>>>|(?:\r?\n)+)(?={FIELD_NAME}: )")
 _WORD = re.compile(r"[^\s\[\]]+")
 
 
@@ -69,11 +68,11 @@ def _surroundings(match: re.Match[str]) -> str:
 def _lines(text: str) -> str:
     """Any line break is logged as the separator of fields is, so only the names prove a pair."""
     text = text.replace(LINE_BREAK, "\n")
-    pair = _BETWEEN_FIELDS.sub("\n", text) if _FIRST_FIELD.match(text) else text
+    pair = _BETWEEN_FIELDS.sub("\n", text) if _FIELD_START.match(text) else text
     return pair if named_fields(pair) else text
 
 
 def _one_line(text: str) -> str:
     if named_fields(text):
-        text = re.sub(r"(?m)^[\w-]+(?=: )", r"[[[[\g<0>]]]]", text)
+        text = _FIELD_START.sub(r"[[[[\g<0>]]]]", text)
     return text.replace("\n", LINE_BREAK)

@@ -62,7 +62,8 @@ def check_classes(count: int) -> None:
 
 def survey_texts(table: Table) -> TextSurvey:
     labels: Counter[str] = Counter()
-    content, sample = hashlib.sha256(), []
+    sample: list[LabelledText] = []
+    content = hashlib.sha256()
     for row in read_texts(table):
         labels[row.label] += 1
         content.update(f"{row.text}\0{row.label}\0".encode())

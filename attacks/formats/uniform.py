@@ -8,6 +8,8 @@ from attacks.engine.words import readable
 _PUNCTUATION = r"!-/:-@\[-`{-~¡-¬®-±´¶-¸»¿‐-‧‰-⁞€"
 _SPACE = r" \t\n\r\f\v\x85"
 _TOKEN = re.compile(rf"[{_PUNCTUATION}]|[^{_PUNCTUATION}{_SPACE}]+")
+# Other tools take the "br" of IMDB's tags for a word, and attack it.
+_ATTACKED_BREAK = re.compile(r"<[^<>/=\n]{0,24} / ?>")
 _SPACED_TAG = re.compile(r"< *(/?) *(br|hr|p|i|b|u|em|strong|li|ul|div|span) *(/?) *>", re.IGNORECASE)
 _SPACED_ENTITY = re.compile(r"& *(#?) *(amp|quot|apos|lt|gt|nbsp|\d{2,5}) *;")
 _TREEBANK_QUOTE = re.compile(r"` ?`|' ?'")
@@ -15,11 +17,13 @@ _TREEBANK_SPLIT = re.compile(r"(?<=\w) (?=n ['’] t\b)|(?<=\bcan) (?=not\b)|(?<
 _CLITIC = re.compile(r"(?<=\w) (['’]) (?=(?:s|t|d|m|ll|re|ve)\b)", re.IGNORECASE)
 _INSIDE_NUMBER = re.compile(r"(?<=\d) ([.,:]) (?=\d)")
 _CLOSE_UP = re.compile(r" (?=[.,;:!?%)\]”…])|(?<=[(\[“$£€]) ")
-_FIELD = re.compile(r"([^\W\d_][\w-]{0,30}) ?: (.*)")
+FIELD_NAME = r"[^\W\d_][\w-]{0,30}"
+_FIELD = re.compile(rf"({FIELD_NAME}) ?: (.*)")
 
 
 def uniform(text: str, *, lowercased: bool, respaced: bool) -> str:
     """The text as people read it (see `readable`), in lower case and with standard spacing where asked."""
+    text = _ATTACKED_BREAK.sub("<br />", text)
     if respaced:
         text = readable(_SPACED_ENTITY.sub(r"&\1\2;", _SPACED_TAG.sub(r"<\1\2\3>", text)))
         fields = named_fields(text)

@@ -27,7 +27,7 @@ class Export(NamedTuple):
 
 def export_dataset(dataset: Dataset, format: str) -> Export:
     write, content_type, extension = find_format(format)
-    return Export(write(["text", "label"], _paged(dataset.texts.all(), "pk", "body", "label")), content_type, extension)
+    return Export(write(["text", "label"], paged(dataset.texts.all(), "pk", "body", "label")), content_type, extension)
 
 
 def export_run(run: Run, format: str) -> Export:
@@ -40,14 +40,12 @@ def export_run(run: Run, format: str) -> Export:
     write, content_type, extension = FORMATS[format]
     rows = (
         (*fields, label, run.method, run.victim, [Edit(*edit)._asdict() for edit in edits])
-        for *fields, label, edits in _paged(
-            run.examples.all(), "position", *_EXAMPLE_FIELDS, "text__label", "edit_rows"
-        )
+        for *fields, label, edits in paged(run.examples.all(), "position", *_EXAMPLE_FIELDS, "text__label", "edit_rows")
     )
     return Export(write([*_EXAMPLE_FIELDS, "label", "method", "victim", "edits"], rows), content_type, extension)
 
 
-def _paged(rows: QuerySet, key: str, *fields: str) -> Iterator[tuple]:
+def paged(rows: QuerySet, key: str, *fields: str) -> Iterator[tuple]:
     """One short query a page, so that a slow download holds no cursor open."""
     ordered = rows.order_by(key).values_list(key, *fields)
     page = list(ordered[:PAGE_ROWS])
@@ -72,7 +70,7 @@ def _log_rows(run: Run) -> Iterator[Sequence[object]]:
         return 1 - confidence
 
     fields = ("original", "edit_rows", "text__label", "class_before", "class_after")
-    for original, edits, label, before, after, sure_before, sure_after, queries, outcome in _paged(
+    for original, edits, label, before, after, sure_before, sure_after, queries, outcome in paged(
         examples, "position", *fields, "confidence_before", "confidence_after", "queries", "outcome"
     ):
         truth = true_class.get(label, label) if outcome == Outcome.SKIPPED else before or true_class.get(label, label)

@@ -73,6 +73,8 @@ def _zip_layouts(file: IO[bytes], cleanup: ExitStack) -> Iterator[Layout]:
     size = sum(member.file_size for member in archive.infolist())
     limits.check_unpacked_size(size)
     for member in archive.infolist():
+        if member.header_offset < 0:
+            raise zipfile.BadZipFile("bytes are missing")
         if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError("The archive has a password or an unusual compression. Unpack it first.", "file")
     names = [name for name in archive.namelist() if not name.endswith("/") and PurePosixPath(name).name[:1] != "."]

@@ -1,0 +1,123 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from django.utils import timezone
+
+from attacks.formats import limits
+from attacks.models import Dataset, Job, Run, Upload, UploadPart
+from attacks.services import jobs, uploads
+
+TEXTS = "text,label\n<script>alert(1)</script>Good,pos\n,neg\nBad,neg\n"
+LOG = "original_text,perturbed_text,ground_truth_output\nA [[good]] film,A [[fine]] film,1\n"
+TEXT_COLUMNS = {"column-text": "text", "column-label": "label"}
+LOG_COLUMNS = {
+    "column-original": "original_text",
+    "column-adversarial": "perturbed_text",
+    "column-label": "ground_truth_output",
+}
+
+
+def send(client, kind, content):
+    file = SimpleUploadedFile("films.csv", content if isinstance(content, bytes) else content.encode())
+    return client.post(reverse(f"dashboard:upload_{kind}"), {"file": file}, follow=True)
+
+
+def confirm(client, fields):
+    return client.post(reverse("dashboard:upload", args=[Upload.objects.latest("pk").pk]), fields | {"import": ""})
+
+
+@pytest.fixture
+def large_uploads(monkeypatch):
+    monkeypatch.setattr(uploads, "SMALL_BYTES", 10)
+    monkeypatch.setattr(uploads, "PART_BYTES", 10)
+
+
+def test_texts_are_previewed_and_then_imported(researcher):
+    page = send(researcher, "texts", TEXTS).text
+    assert "Import 2 texts" in page
+    assert "<td>The text is empty.</td><td>3</td>" in page
+    assert "<script>alert" not in page
+    assert not Dataset.objects.exists()
+    response = confirm(researcher, TEXT_COLUMNS | {"name": "films"})
+    assert response.url == reverse("dashboard:dataset", args=[Dataset.objects.get(name="films", size=2).pk])
+    assert not UploadPart.objects.exists()
+    assert "here already" in send(researcher, "texts", TEXTS).text
+
+
+def test_other_columns_are_previewed_before_they_are_imported(researcher):
+    assert "No column was found" in send(researcher, "texts", "opinion,stars\nGood,5\n").text
+    fields = {"column-text": "opinion", "column-label": "stars", "name": "films"}
+    confirm(researcher, fields)
+    assert not Dataset.objects.exists()
+    confirm(researcher, fields)
+    assert Dataset.objects.get().labels == {"5": 1}
+
+
+def test_an_unreadable_file_gets_its_cause(researcher):
+    assert "not UTF-8" in send(researcher, "texts", TEXTS.encode("utf-16")).text
+    assert confirm(researcher, {}).status_code == 200
+
+
+def test_examples_need_a_victim_and_enough_class_names(researcher):
+    assert "<del>good</del><ins>fine</ins>" in send(researcher, "examples", LOG).text
+    fields = LOG_COLUMNS | {"name": "TextFooler"}
+    assert "This field is required" in confirm(researcher, fields).text
+    assert "needs 2 names" in confirm(researcher, fields | {"victim": "bert", "classes": "good"}).text
+    confirm(researcher, fields | {"victim": "bert", "classes": "bad, good"})
+    run = Run.objects.visible().get()
+    assert (run.method, run.victim, run.dataset.labels) == ("TextFooler", "bert", {"good": 1})
+
+
+def test_a_large_file_is_kept_in_parts_and_read_and_imported_by_jobs(researcher, work_jobs, large_uploads):
+    assert "Reading films.csv" in send(researcher, "texts", TEXTS).text
+    assert UploadPart.objects.count() > 1
+    work_jobs()
+    assert "Import 2 texts" in researcher.get(reverse("dashboard:job", args=[Job.objects.get().pk]), follow=True).text
+    job_page = confirm(researcher, TEXT_COLUMNS | {"name": "films"}).url
+    assert confirm(researcher, TEXT_COLUMNS | {"name": "films"}).url == job_page
+    work_jobs()
+    assert researcher.get(job_page).url == reverse("dashboard:dataset", args=[Dataset.objects.get(size=2).pk])
+    assert not Upload.objects.exists()
+
+
+def test_a_cancelled_import_stores_nothing_and_can_be_confirmed_again(researcher, work_jobs, large_uploads):
+    send(researcher, "texts", TEXTS)
+    work_jobs()
+    confirm(researcher, TEXT_COLUMNS | {"name": "films"})
+    jobs.cancel(Job.objects.all())
+    work_jobs()
+    assert not Dataset.objects.exists()
+    confirm(researcher, TEXT_COLUMNS | {"name": "films"})
+    work_jobs()
+    assert Dataset.objects.get().ready
+
+
+def test_only_abandoned_uploads_are_cleared(researcher, large_uploads):
+    for _ in range(3):
+        send(researcher, "texts", TEXTS)
+    abandoned, queued, fresh = Upload.objects.order_by("pk")
+    jobs.cancel(Job.objects.exclude(uploads=queued))
+    Upload.objects.exclude(pk=fresh.pk).update(created_at=timezone.now() - timedelta(days=1))
+    uploads.clear_abandoned()
+    assert set(Upload.objects.all()) == {queued, fresh}
+    assert not UploadPart.objects.filter(upload=abandoned.pk).exists()
+
+
+def test_an_oversized_upload_is_refused_by_its_declared_length(researcher):
+    response = researcher.post(reverse("dashboard:upload_texts"), CONTENT_LENGTH=str(2 * limits.FILE_BYTES))
+    assert (response.status_code, response.text) == (413, limits.FILE_TOO_LARGE)
+
+
+def test_a_reader_may_download_but_not_upload(researcher, reader):
+    send(researcher, "examples", LOG)
+    confirm(researcher, LOG_COLUMNS | {"name": 'Text"Fooler/..', "victim": "bert"})
+    run = Run.objects.get()
+    assert send(reader, "texts", TEXTS).status_code == 403
+    log = reader.get(reverse("dashboard:run_export", args=[run.pk, "textattack"]))
+    assert log["Content-Disposition"] == 'attachment; filename="textfooler.textattack.csv"'
+    assert b'"A [[fine]] film"' in log.getvalue()
+    texts = reader.get(reverse("dashboard:dataset_export", args=[run.dataset_id, "jsonl"]))
+    assert texts.getvalue() == b'{"text":"A good film","label":"1"}\n'
+    assert reader.get(reverse("dashboard:dataset_export", args=[run.dataset_id, "textattack"])).status_code == 404
