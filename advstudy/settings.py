@@ -123,6 +123,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "dashboard:login"
 LOGIN_REDIRECT_URL = "dashboard:home"
+NEW_VOLUNTEERS_PER_HOUR = env.int("ADVSTUDY_NEW_VOLUNTEERS_PER_HOUR", default=600)  # from one address: a lecture hall
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
@@ -156,15 +157,19 @@ JOB_HANDLERS = {
     "chunk": "attacks.services.chunks.attack_chunk",
     "train": "attacks.services.training.train_victim",
     "clear": "attacks.services.deletion.clear_dataset",
+    "launch": "annotation.services.launching.freeze",
+    "simulate": "annotation.services.simulation.fill_copy",
+    "clear_study": "annotation.services.deletion.clear_study",
 }
 SWEEPER_CHORES = [
     "attacks.services.jobs.sweep",
+    "annotation.services.pool.sweep",
     "attacks.services.uploads.clear_abandoned",
 ]
 JOB_LEASE = timedelta(seconds=env.float("ADVSTUDY_LEASE_SECONDS", default=30))
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="")
 if not CELERY_BROKER_URL:
-    CELERY_BROKER_TRANSPORT = "advstudy.broker:Transport"
+    CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "localhost", "advstudy.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": HOME / "queue", "polling_interval": 0.1}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True

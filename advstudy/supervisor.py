@@ -81,7 +81,9 @@ class Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         # Its own session keeps Ctrl-C for us; its standard input closes if we are killed.
         command = [sys.executable, "-P", "-m", "advstudy", "worker", "--until-input-ends"]
-        return subprocess.Popen(command, stdin=subprocess.PIPE, env=self._environment, start_new_session=True)
+        return subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=self._environment, start_new_session=True
+        )
 
     def _keep_alive(self) -> None:
         while not self._stopping.wait(0.5):

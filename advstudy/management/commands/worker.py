@@ -1,8 +1,11 @@
 import os
 import sys
 import threading
+import warnings
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
+
+from celery.exceptions import SecurityWarning
 
 from advstudy.celery import app
 from attacks.management import base
@@ -19,6 +22,7 @@ class Command(base.Command):
         if options["until_input_ends"]:
             threading.Thread(target=_exit_with_supervisor, daemon=True).start()
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load every page's code into the worker
+        warnings.simplefilter("ignore", SecurityWarning)  # about root, and a --uid option that we lack
         # The solo pool never forks, which torch and CUDA do not survive.
         app.Worker(
             pool="solo",

@@ -33,7 +33,7 @@ def test_a_mistake_shows_in_the_form(researcher, form, change, message):
 
 
 def test_examples_show_their_edits_and_both_predictions_and_markup_stays_text(reader, make_dataset, work_jobs):
-    dataset = make_dataset([(f"{text}<br /><script>alert(1)</script>", label) for text, label in reviews(10)])
+    dataset = make_dataset([(f"{text}<br /><script>alert(1)</script>", label) for text, label in reviews(40)])
     [run] = start_runs(dataset=dataset, methods=["best-first"], preset="loose")
     work_jobs()
     example = run.examples.filter(outcome=Outcome.SUCCESSFUL).earliest("position")
