@@ -48,7 +48,9 @@ CONSTRAINTS = {
     "inflection": Part("Keep each word's part of speech, number, tense and degree.", f"{_HERE}.grammar:SameInflection"),
     "articles": Part('Put "a" or "an" right before a new word.', f"{_HERE}.grammar:RepairArticles"),
     "context": Part(
-        "Keep the candidates that a masked language model finds likeliest.", f"{_HERE}.context:ContextFilter"
+        "Keep the candidates that a masked language model finds likeliest.",
+        f"{_HERE}.context:ContextFilter",
+        Parameter(4, "Candidates kept for each word, of twice as many.", 1, 1000),
     ),
     "antonyms": Part("Never swap a word for its opposite.", f"{_HERE}.meaning:NoAntonyms"),
     "embedding-distance": Part(
@@ -56,7 +58,11 @@ CONSTRAINTS = {
         f"{_HERE}.meaning:EmbeddingDistance",
         Parameter(0.6, "Smallest cosine.", -1, 1),
     ),
-    "sentence": Part("Keep the meaning close, by a sentence encoder.", f"{_HERE}.sentence:SentenceSimilarity"),
+    "sentence": Part(
+        "Keep the meaning close, by a sentence encoder.",
+        f"{_HERE}.sentence:SentenceSimilarity",
+        Parameter(0.85, "Smallest cosine.", -1, 1),
+    ),
     "only-entities": Part("Swap only named entities, and only for others.", f"{_HERE}.entities:OnlyEntities"),
     "protect-entities": Part("Leave named entities alone.", f"{_HERE}.entities:ProtectEntities"),
 }

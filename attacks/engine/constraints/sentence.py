@@ -1,0 +1,27 @@
+"""Keeps the meaning around each edit, as judged by a sentence encoder."""
+
+from attacks.engine.constraints.base import TextConstraint
+from attacks.engine.passages import around, passage_parts
+from attacks.engine.resources import HUB_MODELS
+from attacks.engine.sentence_encoder import SentenceEncoder
+from attacks.engine.text import Variant
+
+_MARGIN = 7  # words on either side of an edit, as in TextFooler (Jin et al. 2020)
+
+
+class SentenceSimilarity(TextConstraint):
+    """Compares passages and not whole texts, in which any one swap would vanish."""
+
+    model = HUB_MODELS["sentence-encoder"]
+
+    def __init__(self, min_cosine: float) -> None:
+        self.min_cosine = min_cosine
+        self._encoder = SentenceEncoder(self.model)
+
+    def allows(self, reference: Variant, variant: Variant) -> bool:
+        return all(self.cosine(reference, variant, at) >= self.min_cosine for at in variant.changes)
+
+    def cosine(self, reference: Variant, variant: Variant, position: int) -> float:
+        words = around(variant.original, position, position + 1, _MARGIN)
+        old, new = ("".join(map("".join, passage_parts(*each, words))) for each in (reference, variant))
+        return float(self._encoder.direction(old) @ self._encoder.direction(new))

@@ -1,0 +1,43 @@
+"""Downloads a resource. It appears in its place only when it is whole and its checksum is right."""
+
+import tempfile
+from pathlib import Path
+
+import pooch
+import requests
+
+from attacks.engine.hub import model_folder
+from attacks.engine.resources import HUB_MODELS, RESOURCES, Download, resource_place
+from attacks.errors import InputError
+
+NAMES = (*RESOURCES, *HUB_MODELS)
+
+
+def fetch(name: str) -> Path:
+    """The path of the resource, which is downloaded unless it is there already."""
+    if name in HUB_MODELS:
+        return model_folder(HUB_MODELS[name])
+    if name not in RESOURCES:
+        raise InputError(f'"{name}" is not a resource. Choose from: {", ".join(NAMES)}.')
+    resource, place = RESOURCES[name], resource_place(name)
+    if not place.exists():
+        place.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".fetching-", dir=place.parent) as folder:
+            draft = Path(folder, "unpacked")
+            for download in resource.downloads:
+                resource.unpack(_download(download, Path(folder)), draft)
+            draft.replace(place)
+    return place
+
+
+def _download(download: Download, folder: Path) -> Path:
+    url, checksum = download
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return Path(pooch.retrieve(url, checksum, fname=url.rpartition("/")[2], path=folder, progressbar=True))
+    except requests.HTTPError as error:
+        raise InputError(f"Cannot download {url}: the server answered {error.response.status_code}.") from error
+    except requests.RequestException as error:
+        raise InputError(f"Cannot download {url}: the connection failed. Check the network and try again.") from error
+    except ValueError as error:
+        raise InputError(f"{url} has the wrong checksum, so it was damaged or changed. Nothing was kept.") from error

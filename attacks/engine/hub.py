@@ -1,0 +1,50 @@
+"""Finds the files of a Hugging Face model, given its name on the hub or a folder."""
+
+import importlib
+from pathlib import Path
+from typing import Any
+
+from attacks.errors import InputError
+
+# Settings, vocabularies and tensors: neither code nor pickles ever reach the disk.
+_SAFE_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+
+
+def optional(module: str) -> Any:
+    """A module that only the optional extra installs."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError("Hugging Face models need an optional extra: pip install 'advstudy[transformers]'") from error
+
+
+def model_folder(name: str) -> Path:
+    """Downloads the model if need be. Without a network, the copy from last time serves."""
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        folder = _download(name)
+    if not (folder / "config.json").is_file():
+        raise InputError(f"{name} is not a Hugging Face model: it has no config.json.")
+    if not weight_files(folder):
+        raise InputError(
+            f"{name} has no model.safetensors. Other formats are pickles, which can run code, and are never opened. "
+            "If you trust the model, load it yourself and write it to a folder with save_pretrained()."
+        )
+    return folder
+
+
+def weight_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("model*.safetensors"))
+
+
+def _download(name: str) -> Path:
+    hub = optional("huggingface_hub")
+    try:
+        return Path(hub.snapshot_download(name, allow_patterns=_SAFE_FILES, ignore_patterns="*/*"))
+    except hub.errors.HFValidationError as error:
+        raise InputError(f"There is no folder {name}.") from error
+    except OSError as error:
+        raise InputError(
+            f'"{name}" is not a folder, and the Hugging Face hub gave no model of that name. '
+            "Check the spelling, the network and, for a private model, HF_TOKEN."
+        ) from error

@@ -1,0 +1,141 @@
+"""A Hugging Face sequence classifier, by its name on the hub or its folder."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from attacks.engine.edits import apply_edits
+from attacks.engine.goal import Goal
+from attacks.engine.hub import weight_files
+from attacks.engine.pretrained import Pretrained
+from attacks.engine.text import Changes, Text
+from attacks.engine.vectors import WordVectors
+from attacks.engine.victims.base import Probe, Victim
+from attacks.errors import InputError
+
+# The fields of GLUE's sentence pairs, which a model was trained to read as two segments without their names.
+_PAIR = re.compile(r"(?:premise|sentence1|question1?): (.*)\n(?:hypothesis|sentence2?|question2): (.*)\s*", re.I)
+# Their heads load into a sequence classifier without complaint, and then mean nothing.
+_OTHER_TASKS = ("ForTokenClassification", "ForMultipleChoice")
+
+
+class HuggingFaceVictim(Victim):
+    is_costly = True
+
+    def __init__(self, name: str) -> None:
+        try:
+            self.pretrained = Pretrained(name, "AutoModelForSequenceClassification")
+        except InputError as error:
+            raise InputError(str(error), "victim") from error
+        config = self.pretrained.model.config
+        if self.pretrained.untrained or any(kind.endswith(_OTHER_TASKS) for kind in config.architectures or ()):
+            raise InputError(
+                f"{name} has no trained head for classifying texts, so its answers would be random. "
+                "Choose a model that was fine-tuned for text classification.",
+                "victim",
+            )
+        if config.num_labels < 2 or config.problem_type not in (None, "single_label_classification"):
+            raise InputError(f"{name} gives scores or several labels, and an attack needs one class a text.", "victim")
+        self.labels = [str(config.id2label[number]) for number in range(config.num_labels)]
+        self.has_gradients = not config.is_encoder_decoder  # those take no word vectors as input
+        self.unknown_word = self.pretrained.tokenizer.unk_token or self.unknown_word
+        self.fingerprint = self._hash_weights()
+        self._embedding = self.pretrained.model.get_input_embeddings().weight.cpu().numpy()
+
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        return self.forward(self.pretrained.model, texts)
+
+    @torch.inference_mode()
+    def forward(self, model: Any, texts: Sequence[str]) -> np.ndarray:
+        logits = np.empty((len(texts), len(self.labels)), dtype=np.float32)
+        for numbers, inputs in self.pretrained.batches(self.encode(texts)):
+            logits[numbers] = model(**inputs).logits.cpu().numpy()
+        return logits
+
+    def encode(self, texts: Sequence[str]) -> list[Any]:
+        pairs = map(_PAIR.fullmatch, texts)
+        return self.pretrained.encode(
+            [(pair[1], pair[2]) if pair else text for text, pair in zip(texts, pairs, strict=True)]
+        )
+
+    def probe(self, text: Text) -> "HuggingFaceProbe":
+        return HuggingFaceProbe(self, text)
+
+    def embed(self, words: Sequence[str]) -> np.ndarray:
+        """A word of several tokens is their mean."""
+        vectors = np.zeros((len(words), self._embedding.shape[1]), dtype=np.float32)
+        for vector, tokens in zip(vectors, self.pretrained.pieces(words), strict=True):
+            vector += self._embedding[tokens].sum(axis=0) / max(1, len(tokens))
+        return vectors
+
+    def word_vectors(self) -> WordVectors:
+        words = self.pretrained.whole_words
+        return WordVectors(list(words), self._embedding[list(words.values())])
+
+    def _hash_weights(self) -> str:
+        total = hashlib.sha256()
+        for path in weight_files(self.pretrained.folder):
+            with path.open("rb") as file:
+                total.update(hashlib.file_digest(file, "sha256").digest())
+        return total.hexdigest()[:16]
+
+
+class HuggingFaceProbe(Probe):
+    """Searches on the quick model. A batch holds variants of one text only, so other texts cannot change a result."""
+
+    victim: HuggingFaceVictim
+
+    def __init__(self, victim: HuggingFaceVictim, text: Text) -> None:
+        super().__init__(victim, text)
+        self.batch_size = 8 if victim.pretrained.device == "cpu" else 256
+        self.visible_words = int(self._read({})[1].max(initial=-1)) + 1
+
+    def variants(self, variants: Sequence[Changes]) -> np.ndarray:
+        return self.victim.forward(self.victim.pretrained.quick, [self._render(changes) for changes in variants])
+
+    def gradient(self, goal: Goal, changes: Changes, shift: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+        """All the tokens of a word move together, so its gradient is the sum of theirs."""
+        model = self.victim.pretrained.quick
+        encoding, owners = self._read(changes)
+        owned = owners >= 0
+        inputs = self.victim.pretrained.inputs([encoding])
+        vectors = model.get_input_embeddings()(inputs.pop("input_ids"))  # [1, tokens, dimensions]
+        if shift is not None:
+            vectors += vectors.new_tensor(shift[owners] * owned[:, None])
+        output = model(inputs_embeds=vectors.requires_grad_(), **inputs).logits[0]
+        logits = output.detach().cpu().numpy()
+        (by_token,) = torch.autograd.grad(output, vectors, output.new_tensor(goal.slope(logits)))
+        by_word = np.zeros((len(self.text), vectors.shape[-1]), dtype=np.float32)
+        np.add.at(by_word, owners[owned], by_token[0].cpu().numpy()[owned])
+        return float(goal.margin(logits)), by_word
+
+    def _render(self, changes: Changes) -> str:
+        # A special token is known by its exact spelling, whatever the case of the word that it hides.
+        unknown = self.victim.unknown_word
+        edits = zip(sorted(changes), self.text.edits(changes), strict=True)
+        return apply_edits(
+            self.text.string, [edit._replace(new=unknown) if changes[at] == unknown else edit for at, edit in edits]
+        )
+
+    def _read(self, changes: Changes) -> tuple[Any, np.ndarray]:
+        """A variant's encoding, and for each token the position of its word, or -1 if it is in none."""
+        string = self.text.render(changes)
+        (encoding,) = self.victim.encode([string])
+        pair = _PAIR.fullmatch(string)
+        segment_starts = [pair.start(1), pair.start(2)] if pair else [0]
+        word_at = np.full(len(string), -1)
+        cursor = 0
+        for at, written in enumerate(self.text.written):
+            start = cursor + len(self.text.gaps[at])
+            cursor = start + len(self.text.cased(at, changes[at]) if at in changes else written)
+            word_at[start:cursor] = at
+        # By its last character, because a token may begin with the space before its word.
+        owners = [
+            -1 if segment is None or start == end else word_at[segment_starts[segment] + end - 1]
+            for segment, (start, end) in zip(encoding.sequence_ids, encoding.offsets, strict=True)
+        ]
+        return encoding, np.array(owners, dtype=np.intp)
