@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from attacks.engine.text import Text
 
 _MIN_USES = 4  # of a pair, to say anything about it
-_EXPECTED = 3  # uses of the synonym beside this neighbour that its frequency predicts, for their absence to count
-_SHORTFALL = 0.15  # of the predicted uses, below which the synonym counts as absent
-_FIXED = 40  # times as often as by chance, for a pair to be a fixed phrase
-_TYPICAL = 0.1  # of a word's uses, for a neighbour to be part of how the word is used
+_EXPECTED = 6  # uses of the synonym beside this neighbour that its frequency predicts, for their absence to count
+_SHORTFALL = 0.08  # of the predicted uses, below which the synonym counts as absent
+_FIXED = 100  # times as often as by chance, for a pair to be a fixed phrase
+_TYPICAL = 0.3  # of a word's uses, for a neighbour to be part of how the word is used
 
 
 class Frames:

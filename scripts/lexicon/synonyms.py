@@ -1,5 +1,6 @@
 """Chooses synonyms and antonyms from WordNet, and inflects them."""
 
+import configparser
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -16,7 +17,7 @@ from lexicon.tagging import Uses
 Senses = dict[tuple[str, str], list[str]]  # (lemma, WordNet's part of speech) -> lemmas
 
 _PARTS = {"NN": ("n", "NOUN"), "VB": ("v", "VERB"), "JJ": ("a", "ADJ"), "RB": ("r", "ADV")}
-_SECTIONS = {"[nouns]": "n", "[verbs]": "v", "[adjectives]": "a", "[adverbs]": "r"}
+_SECTIONS = {"nouns": "n", "verbs": "v", "adjectives": "a", "adverbs": "r"}
 _FREQUENT = {"n": 45, "v": 35, "a": 18, "r": 15}  # uses in the tagged texts from which senses.txt has the say
 _USUAL_TAG = 0.1
 _MAIN_SENSE = 0.7  # the share of a word's tagged uses that a sense needs, for a word that senses.txt does not cover
@@ -24,16 +25,9 @@ _MIN_COSINE = 0.55
 
 
 def read_senses() -> Senses:
-    senses: Senses = defaultdict(list)
-    part = ""
-    for line in Path(__file__).with_name("senses.txt").read_text().splitlines():
-        if line in _SECTIONS:
-            part = _SECTIONS[line]
-        elif not line.startswith("#"):
-            heads, _, others = (side.split() for side in line.partition(">"))
-            for head in heads:
-                senses[head, part] += [word for word in heads + others if word != head]
-    return senses
+    sections = configparser.ConfigParser()
+    sections.read(Path(__file__).with_name("senses.txt"))
+    return {(word, part): others.split() for name, part in _SECTIONS.items() for word, others in sections[name].items()}
 
 
 def synonym_table(uses: Uses, vectors: WordVectors) -> dict[tuple[str, str], list[str]]:
@@ -45,13 +39,15 @@ def synonym_table(uses: Uses, vectors: WordVectors) -> dict[tuple[str, str], lis
     table = {}
     for word, tag, lemma, part in entries:
         if (lemma, part) in senses:
-            lemmas = [other for other in senses[lemma, part] if _are_related(lemma, other, part)]
+            lemmas = senses[lemma, part]
         elif frequency[lemma, part] < _FREQUENT[part]:
             lemmas = [other for other in _plain_synonyms(lemma, part) if _cosine(lemma, other, vectors) >= _MIN_COSINE]
         else:
             continue
         forms = dict.fromkeys(_inflect(other, tag) for other in lemmas)
-        if found := [form for form in forms if form and form != word and form in uses]:
+        if found := [
+            form for form in forms if form and form != word and (form in uses or form in lemmas or tag[0] != "J")
+        ]:
             table[word, tag] = found
     return table
 
@@ -91,22 +87,6 @@ def _inflect(lemma: str, tag: str) -> str | None:
 
 def _names(sense: Synset) -> list[str]:
     return [name for name in sense.lemma_names() if name.isalpha() and name.islower()]
-
-
-def _are_related(first: str, second: str, part: str) -> bool:
-    """Whether some sense of one lies within two links of some sense of the other."""
-    return not _around(first, part).isdisjoint(_around(second, part))
-
-
-@cache
-def _around(lemma: str, part: str) -> frozenset[Synset]:
-    senses = wordnet.synsets(lemma, part)
-    # WordNet links few adverbs to each other, but their adjectives stand in for them.
-    senses += [
-        root.synset() for sense in senses if part == "r" for each in sense.lemmas() for root in each.pertainyms()
-    ]
-    linked = [sense.similar_tos() + sense.also_sees() + sense.verb_groups() + sense.hypernyms() for sense in senses]
-    return frozenset(senses).union(*linked)
 
 
 def _plain_synonyms(lemma: str, part: str) -> list[str]:

@@ -1,14 +1,17 @@
 """Distils NLTK's tagger into the small table that `attacks.engine.english.Tagger` reads."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 import nltk
 import numpy as np
 import safetensors.numpy
+from nltk.corpus import wordnet
 
-from attacks.engine.english import LOG_SCALE, TAGS
+from attacks.engine.english import LOG_SCALE, STOP_WORDS, TAGS
 from attacks.engine.words import fold, is_word, readable
 
 Tagged = list[tuple[str, str]]
@@ -16,6 +19,13 @@ Uses = dict[str, Counter[str]]  # word -> tag -> count
 
 _MERGED = {"VBP": "VB", "NNPS": "NNP", "RBR": "JJR", "RBS": "JJS"}
 _CLITICS = {"n't", "'s", "'m", "'re", "'ve", "'ll", "'d"}
+_PARTS = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
+_ADJECTIVES_IN_ING = re.compile(
+    "(absorb|amaz|amus|annoy|appall|astonish|astound|bor|breathtak|captivat|charm|chill|compell|confus|convinc|dazzl"
+    "|depress|disappoint|disgust|disturb|embarrass|enchant|engag|engross|entertain|excit|fascinat|frighten|gripp"
+    "|haunt|inspir|interest|intrigu|irritat|plodd|refresh|revolt|rivet|satisfy|shock|stunn|surpris|terrify|thrill"
+    "|touch|unsettl|uplift)ing"
+)
 _MIN_USES = 2
 _SMOOTHING = 20  # imagined uses, in the corpus's own mix of tags, beside a neighbour's real ones
 
@@ -72,5 +82,17 @@ def _as_our_words(text: Tagged) -> Tagged:
         elif tag == "NNP" and (token.isupper() or not previous):
             tokens.append((word, "?"))
         else:
-            tokens.append((word, tag if tag in TAGS else ""))
+            tokens.append((word, _corrected(word, tag) if tag in TAGS else ""))
     return tokens
+
+
+@cache
+def _corrected(word: str, tag: str) -> str:
+    """NLTK guesses at words that it never saw in the news, so its "superb" is often a verb. WordNet knows better."""
+    parts = {name for name, part in _PARTS.items() if wordnet.synsets(word, part)}
+    if tag in ("", "NNP") or not parts or word in STOP_WORDS:
+        return tag
+    is_adjective = bool(wordnet.lemmas(word, "a"))
+    if tag[:2] not in parts or _ADJECTIVES_IN_ING.fullmatch(word):
+        return "JJ" if is_adjective else "?"
+    return tag
