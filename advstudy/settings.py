@@ -91,6 +91,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},  # it would log whatever was typed as a user name
+        "gunicorn.error": {"handlers": ["stderr"]},  # its own handler would not redact
         "waitress.queue": {"level": "ERROR"},
     },
 }
@@ -168,6 +169,8 @@ SWEEPER_CHORES = [
 ]
 JOB_LEASE = timedelta(seconds=env.float("ADVSTUDY_LEASE_SECONDS", default=30))
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="")
+# Without these, a Redis that has stopped answering would hold a web request for ever.
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 2}
 if not CELERY_BROKER_URL:
     CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "localhost", "advstudy.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": HOME / "queue", "polling_interval": 0.1}

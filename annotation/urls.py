@@ -1,2 +1,11 @@
+from django.urls import path
+
+from annotation.views import entry, steps
+
 app_name = "volunteer"
-urlpatterns: list = []
+urlpatterns = [
+    path("v/<slug:token>/", steps.step, name="step"),
+    path("v/<slug:token>/leave/", steps.leave, name="leave"),
+    path("s/<slug:token>/", entry.by_link, name="study"),
+    path("i/<slug:token>/", entry.by_invitation, name="invitation"),
+]

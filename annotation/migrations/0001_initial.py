@@ -113,10 +113,10 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("draft", "Draft"),
-                            ("launching", "Launching"),
                             ("open", "Open"),
                             ("paused", "Paused"),
                             ("closed", "Closed"),
+                            ("deleted", "Deleted"),
                         ],
                         default="draft",
                         max_length=10,
@@ -410,6 +410,16 @@ class Migration(migrations.Migration):
                         default=annotation.models.wording.default_consent,
                         help_text="Add who you are, how to reach you, and whatever your ethics board requires.",
                         validators=[django.core.validators.MaxLengthValidator(20000)],
+                    ),
+                ),
+                (
+                    "launch_job",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="attacks.job",
                     ),
                 ),
                 (
@@ -751,6 +761,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="step",
             constraint=models.UniqueConstraint(fields=("volunteer", "source"), name="a_volunteer_meets_a_source_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="step",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("place__isnull", False), ("source", None)),
+                fields=("volunteer", "item"),
+                name="a_volunteer_rates_a_variant_once",
+            ),
         ),
         migrations.AddIndex(
             model_name="place",

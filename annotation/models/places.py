@@ -58,6 +58,11 @@ class Step(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["volunteer", "position"], name="one_step_per_position"),
             models.UniqueConstraint(fields=["volunteer", "source"], name="a_volunteer_meets_a_source_once"),
+            models.UniqueConstraint(
+                fields=["volunteer", "item"],
+                condition=models.Q(source=None, place__isnull=False),
+                name="a_volunteer_rates_a_variant_once",
+            ),
         ]
 
     def __str__(self) -> str:

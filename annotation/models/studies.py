@@ -7,7 +7,7 @@ from django.db import models
 from annotation.models import validators, wording
 from annotation.models.validators import between
 from annotation.questions import SIMILARITY, TASKS, Task
-from attacks.models import Run
+from attacks.models import Job, Run
 
 
 def new_token() -> str:
@@ -24,10 +24,10 @@ def recommended_counts() -> dict[str, int]:
 
 class State(models.TextChoices):
     DRAFT = "draft"
-    LAUNCHING = "launching"  # a job is copying a large study's texts
     OPEN = "open"
     PAUSED = "paused"  # admits nobody new
     CLOSED = "closed"  # takes no answers, for good
+    DELETED = "deleted"  # out of sight while a job clears its rows
 
 
 class Entry(models.TextChoices):
@@ -38,6 +38,11 @@ class Entry(models.TextChoices):
 
 def _exit_field(title: str) -> "models.CharField[str, str]":
     return models.CharField(title, max_length=1000, blank=True, validators=[validators.validate_exit])
+
+
+class StudyManager(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().exclude(state=State.DELETED)
 
 
 class Study(models.Model):
@@ -57,6 +62,7 @@ class Study(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     simulation = models.JSONField(null=True, blank=True, help_text="The true effects, if the volunteers are simulated.")
+    launch_job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     launched_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)
@@ -162,6 +168,9 @@ class Study(models.Model):
         help_text="Add who you are, how to reach you, and whatever your ethics board requires.",
     )
 
+    objects = StudyManager()
+    with_deleted = models.Manager["Study"]()
+
     class Meta:
         ordering = ("-id",)
         verbose_name_plural = "studies"
@@ -184,6 +193,10 @@ class Study(models.Model):
         return self.launched_at is not None
 
     @property
+    def launching(self) -> bool:
+        return self.state == State.DRAFT and self.launch_job is not None and self.launch_job.unfinished
+
+    @property
     def tasks(self) -> list[Task]:
         """Those in use, in the order in which volunteers get them."""
         return [task for name, task in TASKS.items() if self.per_volunteer.get(name)]
@@ -194,3 +207,6 @@ class Study(models.Model):
 
     def options(self, task: Task) -> list[str]:
         return task.options(self.scale, [self.class_names.get(label, label) for label in self.labels])
+
+    def may_repeat_sources(self, task: Task) -> bool:
+        return self.every_variant and task is SIMILARITY

@@ -2,6 +2,8 @@ from django.db import models
 
 from annotation.models.studies import Study, new_token
 
+LONGEST_REASON = 300
+
 
 class Progress(models.TextChoices):
     ACTIVE = "active", "Answering"
@@ -88,7 +90,7 @@ class Exclusion(models.Model):
 
     volunteer = models.ForeignKey(Volunteer, models.CASCADE, related_name="exclusions")
     excluded = models.BooleanField(help_text="False for a reinstatement.")
-    reason = models.CharField(max_length=300)
+    reason = models.CharField(max_length=LONGEST_REASON)
     by = models.CharField(max_length=150, blank=True, help_text="A user's name; empty for the study's own rule.")
     at = models.DateTimeField(auto_now_add=True)
 

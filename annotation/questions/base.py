@@ -15,7 +15,6 @@ class Practice(NamedTuple):
 class Shown(NamedTuple):
     """What the server knows about a page, and the volunteer does not."""
 
-    modified: bool
     variant_first: bool
     true_class: int | None  # numbered like the options
 
@@ -26,7 +25,8 @@ class Task:
     name: str
     code: int  # how the database names it
     title: "StrOrPromise"
-    summary: str  # for the researcher
+    short_title: str  # this and the summary are for the researcher
+    summary: str
     question: "StrOrPromise"
     instructions: "StrOrPromise"
     practice: Sequence[Practice] = ()

@@ -7,6 +7,7 @@ class Label(Task):
     name = "label"
     code = 4
     title = _("Sort the texts")
+    short_title = "Label"
     summary = "One text, variant or original: which class does it belong to?"
     question = _("Which of these describes the text best?")
     instructions = _("You will read texts one at a time. For each, pick the description that fits it best.")

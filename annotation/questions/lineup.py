@@ -10,6 +10,7 @@ class Lineup(Task):
     name = "lineup"
     code = 2
     title = _("Spot the modified texts")
+    short_title = "Line-up"
     summary = "One text at a time, about half of them originals: has it been modified?"
     question = _("Has a computer modified this text?")
     instructions = _(

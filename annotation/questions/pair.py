@@ -8,6 +8,7 @@ class Pair(Task):
     name = "pair"
     code = 3
     title = _("Pick the modified text")
+    short_title = "Pair"
     summary = "The original and a variant in random order: which is the modified one?"
     question = _("Which text has a computer modified?")
     instructions = _(

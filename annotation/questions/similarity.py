@@ -10,6 +10,7 @@ class Similarity(Task):
     name = "similarity"
     code = 1
     title = _("Compare two texts")
+    short_title = "Similarity"
     summary = "The original and a variant, rated from 1 to 5 for sameness of meaning."
     question = _("How close in meaning are these two texts?")
     instructions = _(

@@ -1,1 +1,28 @@
-urlpatterns: list = []
+"""Setting studies up and running them. Their results have a package of their own."""
+
+from django.urls import include, path
+
+from advstudy.dashboard.studies import actions, editing, overview, preview, volunteers
+
+study_pages = [
+    path("", overview.study, name="study"),
+    path("qr.svg", overview.qr_code, name="study_qr"),
+    path("edit/", editing.edit, name="study_edit"),
+    path("preview/", preview.preview, name="study_preview"),
+    path("launch/", actions.launch, name="study_launch"),
+    path("pause/", actions.pause, name="study_pause"),
+    path("resume/", actions.resume, name="study_resume"),
+    path("close/", actions.close, name="study_close"),
+    path("copy/", actions.copy, name="study_copy"),
+    path("simulate/", actions.simulate, name="study_simulate"),
+    path("delete/", actions.delete, name="study_delete"),
+    path("volunteers/", volunteers.volunteers, name="study_volunteers"),
+    path("invite/", volunteers.invite, name="study_invite"),
+    path("invitations.csv", volunteers.invitations, name="study_invitations"),
+]
+urlpatterns = [
+    path("studies/", overview.studies, name="studies"),
+    path("studies/new/", editing.new, name="study_new"),
+    path("studies/<int:pk>/", include(study_pages)),
+    path("studies/volunteers/<int:pk>/exclude/", volunteers.exclude, name="volunteer_exclude"),
+]

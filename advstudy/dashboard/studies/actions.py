@@ -1,0 +1,93 @@
+"""The buttons on a study's page."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from advstudy.dashboard.access import researcher
+from annotation.models import Study
+from annotation.services import deletion, launching, simulation, studies
+from annotation.services.progress import tally
+from attacks.errors import InputError
+
+Action = Callable[[HttpRequest, Study], HttpResponse | None]
+
+
+def on_study(action: Action) -> Callable[..., HttpResponse]:
+    """Finds the study and, unless the action leads elsewhere, returns to its page with any refusal."""
+
+    @wraps(action)
+    def view(request: HttpRequest, pk: int) -> HttpResponse:
+        try:
+            if response := action(request, get_object_or_404(Study, pk=pk)):
+                return response
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect("dashboard:study", pk)
+
+    return view
+
+
+@researcher
+@require_POST
+@on_study
+def launch(request: HttpRequest, study: Study) -> None:
+    if not study.launched:  # a double click is no mistake
+        launching.launch(study)
+
+
+@researcher
+@require_POST
+@on_study
+def pause(request: HttpRequest, study: Study) -> None:
+    studies.pause(study)
+
+
+@researcher
+@require_POST
+@on_study
+def resume(request: HttpRequest, study: Study) -> None:
+    studies.resume(study)
+
+
+@researcher
+@on_study
+def close(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "dashboard/studies/close.html", {"study": study, "tally": tally(study)})
+    studies.close(study)
+    return redirect("dashboard:results", study.pk)
+
+
+@researcher
+@require_POST
+@on_study
+def copy(request: HttpRequest, study: Study) -> HttpResponse:
+    draft = studies.copy_study(study)
+    if study.launched and draft.runs.count() < study.methods.count():
+        messages.warning(request, "Some of the study’s runs have been deleted, so this copy lacks them.")
+    return redirect("dashboard:study_edit", draft.pk)
+
+
+@researcher
+@require_POST
+@on_study
+def simulate(request: HttpRequest, study: Study) -> HttpResponse:
+    return redirect("dashboard:job", simulation.simulate_later(study).pk)
+
+
+@researcher
+@on_study
+def delete(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        deletion.delete_study(study)
+        messages.success(request, f"Deleted {study}.")
+        return redirect("dashboard:studies")
+    back = reverse("dashboard:study", args=[study.pk])
+    context = {"name": study, "consequence": deletion.what_would_be_lost(study), "back": back}
+    return render(request, "dashboard/confirm_delete.html", context)

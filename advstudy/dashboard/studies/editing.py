@@ -1,0 +1,81 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from advstudy.dashboard.access import researcher
+from advstudy.dashboard.forms import errors_into
+from advstudy.dashboard.studies.form import StudyForm
+from annotation.design.plan import plan_study
+from annotation.design.power import texts_needed
+from annotation.design.successes import MOST_RUNS
+from annotation.design.templates import TEMPLATES
+from annotation.models import Study
+from annotation.services.studies import create_study, draft, update_study
+from attacks.errors import InputError
+from attacks.models import Run, Status
+
+
+@researcher
+def new(request: HttpRequest) -> HttpResponse:
+    template = request.GET.get("template", "") if request.GET.get("template") in TEMPLATES else "recommended"
+    finished = Run.objects.filter(status=Status.DONE).select_related("dataset").order_by("pk")
+    asked = _run_ids(request)
+    runs = list(finished.filter(pk__in=asked)) if asked else _latest_batch(finished.last())
+    if len(runs) < len(asked):
+        messages.warning(request, "Runs that have not finished were left out.")
+    study = draft(template, name=", ".join(dict.fromkeys(run.method for run in runs))[:200])
+    form = StudyForm(request.POST or None, study=study, runs=[run.pk for run in runs])
+    if _is_saving(request, form):
+        with errors_into(form):
+            return redirect("dashboard:study", create_study(runs=form.cleaned_data["runs"], **form.settings()).pk)
+    return _page(request, form, study, runs, templates=TEMPLATES, template=template, has_runs=finished.exists())
+
+
+@researcher
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    runs = list(study.runs.select_related("dataset"))
+    form = StudyForm(request.POST or None, study=study, runs=[run.pk for run in runs])
+    if _is_saving(request, form):
+        with errors_into(form):
+            update_study(study, runs=form.cleaned_data.get("runs"), **form.settings())
+            return redirect("dashboard:study", pk)
+    return _page(request, form, study, runs, has_runs=True)
+
+
+def _run_ids(request: HttpRequest) -> set[int]:
+    values = (request.POST or request.GET).getlist("runs")[: MOST_RUNS + 1]
+    return {int(value) for value in values if value.isdecimal() and len(value) < 18}
+
+
+def _latest_batch(last: Run | None) -> list[Run]:
+    """The newest run of each method on the texts and victim that were attacked last."""
+    if last is None:
+        return []
+    alike = Run.objects.filter(status=Status.DONE, dataset=last.dataset, victim=last.victim, count=last.count)
+    return list({run.method: run for run in alike.select_related("dataset").order_by("pk")}.values())[:MOST_RUNS]
+
+
+def _is_saving(request: HttpRequest, form: StudyForm) -> bool:
+    return form.is_valid() and "plan" not in request.POST
+
+
+def _page(request: HttpRequest, form: StudyForm, study: Study, runs: list[Run], **context: Any) -> HttpResponse:
+    context |= {"form": form, "study": study, "sections": form.sections()}
+    if form.frozen:
+        return render(request, "dashboard/studies/form.html", context)
+    difference = form.fields["difference"].initial
+    if form.is_valid():
+        study, runs = draft(**form.settings()), list(form.cleaned_data["runs"])
+        difference = form.cleaned_data["difference"]
+        with errors_into(form):
+            study.full_clean()
+    if runs and not form.errors:
+        try:
+            context["plan"] = plan = plan_study(study, runs)
+            context["needed"] = texts_needed(plan, difference) if difference else None
+        except InputError as error:
+            context["refusal"] = error
+    return render(request, "dashboard/studies/form.html", context)

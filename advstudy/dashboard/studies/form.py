@@ -1,0 +1,114 @@
+"""The study form. It only reshapes settings into fields and back; the model and the services judge them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.forms import BoundField
+from django.utils.html import format_html
+
+from annotation.models import Study
+from annotation.models.validators import LONGEST_LABEL, LONGEST_WORDING, MOST_PER_TASK
+from annotation.questions import TASKS
+from attacks.models import Run, Status
+
+RUNS_OFFERED = 40
+POINTS = range(1, 6)
+RESHAPED = ("per_volunteer", "questions", "task_instructions", "scale", "class_names")
+SECTIONS = {
+    "size": ("answers_per_item", "texts_per_method", "volunteer_limit", "max_words"),
+    "sampling": ("other_percent", "seed"),
+    "switches": ("highlight", "practice", "every_variant"),
+    "checks": ("instructed_checks", "identical_pairs", "failures_allowed"),
+    "opening": ("title", "consent", "instructions"),
+    "counts": tuple(f"count_{name}" for name in TASKS),
+    "points": tuple(f"point_{point}" for point in POINTS),
+    "task_wording": tuple(f"{part}_{name}" for name in TASKS for part in ("question", "instructions")),
+    "entry": ("entry", "lease_minutes"),
+    "panel": ("panel_parameter", *Study.EXITS),
+}
+
+
+class RunsField(forms.ModelMultipleChoiceField):
+    def label_from_instance(self, run: Any) -> str:
+        return format_html('<span>{} <span class="muted">against {}</span></span>', run.name, run.victim)
+
+
+class StudyForm(forms.Form):
+    def __init__(self, data: Any = None, *, study: Study, runs: Iterable[int] = ()) -> None:
+        super().__init__(data)
+        self.frozen = study.launched or study.launching
+        plain = Study.ALWAYS_EDITABLE if self.frozen else [name for name in Study.SETTINGS if name not in RESHAPED]
+        self.fields.update(forms.fields_for_model(Study, plain, widgets={"entry": forms.RadioSelect}))
+        self.initial = {name: getattr(study, name) for name in plain}
+        for field in self.fields.values():
+            field.show_hidden_initial = False
+        if not self.frozen:
+            self._add_design_fields(study, list(runs))
+
+    def _add_design_fields(self, study: Study, runs: list[int]) -> None:
+        self.fields["consent"].widget.attrs["rows"] = 9
+        self.fields["instructions"].widget.attrs["rows"] = 2
+        self.fields["runs"] = RunsField(_runs_to_offer(runs), initial=runs, widget=forms.CheckboxSelectMultiple)
+        self.fields["runs"].error_messages["required"] = "Tick the runs whose examples people should judge."
+        self.fields["difference"] = forms.FloatField(
+            label="Smallest difference that matters", initial=0.25, required=False, min_value=0.01, max_value=4
+        )
+        for name, task in TASKS.items():
+            self.fields[f"count_{name}"] = forms.IntegerField(
+                label=task.short_title,
+                help_text=task.summary,
+                initial=study.per_volunteer.get(name, 0),
+                required=False,
+                min_value=0,
+                max_value=MOST_PER_TASK,
+            )
+            self.fields[f"question_{name}"] = forms.CharField(
+                label=f"{task.short_title}: question", initial=study.questions.get(name, task.question), max_length=300
+            )
+            self.fields[f"instructions_{name}"] = forms.CharField(
+                label=f"{task.short_title}: instructions",
+                initial=study.task_instructions.get(name, task.instructions),
+                max_length=LONGEST_WORDING,
+                widget=forms.Textarea({"rows": 4}),
+            )
+        for point, text in zip(POINTS, study.scale, strict=True):
+            self.fields[f"point_{point}"] = forms.CharField(
+                label=f"Rating {point}", initial=text, max_length=LONGEST_LABEL
+            )
+        self.fields["class_names"] = forms.CharField(
+            label="Names of the classes",
+            help_text="One to a line, such as “pos = A good review”. Others are shown as they are in the data.",
+            initial="\n".join(f"{label} = {name}" for label, name in study.class_names.items()),
+            required=False,
+            widget=forms.Textarea({"rows": 2}),
+        )
+
+    def sections(self) -> dict[str, list[BoundField]]:
+        return {title: [self[name] for name in names if name in self.fields] for title, names in SECTIONS.items()}
+
+    def clean_class_names(self) -> dict[str, str]:
+        lines = [line.partition("=") for line in self.cleaned_data["class_names"].splitlines() if line.strip()]
+        if not all(sign for _, sign, _ in lines):
+            raise forms.ValidationError("Write each line as: label = name")
+        return {label.strip(): name.strip() for label, _, name in lines}
+
+    def settings(self) -> dict[str, Any]:
+        """For `create_study` or `update_study`."""
+        data = self.cleaned_data
+        settings = {name: value for name, value in data.items() if name in Study.SETTINGS}
+        if self.frozen:
+            return settings
+        return settings | {
+            "per_volunteer": {name: count for name in TASKS if (count := data[f"count_{name}"])},
+            "questions": {name: data[f"question_{name}"] for name in TASKS},
+            "task_instructions": {name: data[f"instructions_{name}"] for name in TASKS},
+            "scale": [data[f"point_{point}"] for point in POINTS],
+        }
+
+
+def _runs_to_offer(chosen: list[int]) -> QuerySet[Run]:
+    """The newest, and any that were picked from the list of runs."""
+    finished = Run.objects.filter(status=Status.DONE)
+    return finished.filter(Q(pk__in=finished.values("pk")[:RUNS_OFFERED]) | Q(pk__in=chosen)).select_related("dataset")

@@ -1,0 +1,72 @@
+from typing import Any
+from urllib.parse import urlsplit
+
+import segno
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from advstudy.dashboard.access import reader, researcher
+from annotation.design.plan import plan_study
+from annotation.models import Entry, Study
+from annotation.services.progress import filled_places, tally
+from attacks.errors import InputError
+
+PAGE_SIZE = 20
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@reader
+def studies(request: HttpRequest) -> HttpResponse:
+    page = Paginator(Study.objects.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = [(study, filled_places(study)) for study in page]
+    return render(request, "dashboard/studies/list.html", {"page": page, "rows": rows})
+
+
+@reader
+def study(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    if study.launching:
+        return redirect("dashboard:job", study.launch_job_id)
+    context: dict[str, Any] = {"study": study}
+    if not study.launched:
+        try:
+            context["plan"] = plan_study(study)
+        except InputError as error:
+            context["refusal"] = error
+        return render(request, "dashboard/studies/draft.html", context)
+    link = entry_link(request, study)
+    methods = list(study.methods.all())
+    context |= {
+        "tally": tally(study),
+        "methods": methods,
+        "mixed_victims": len({method.victim for method in methods}) > 1,
+        "counts": [(task, study.per_volunteer[task.name]) for task in study.tasks],
+        "link": link,
+        "link_is_local": urlsplit(link).hostname in LOOPBACK,
+        "invitations": study.invitations.count(),
+        "invitations_used": study.invitations.filter(used=True).count(),
+    }
+    return render(request, "dashboard/studies/launched.html", context)
+
+
+@researcher
+def qr_code(request: HttpRequest, pk: int) -> HttpResponse:
+    response = HttpResponse(content_type="image/svg+xml")
+    code = segno.make_qr(entry_link(request, get_object_or_404(Study, pk=pk)))
+    code.save(response, kind="svg", scale=16, light="#fff")  # type: ignore[arg-type]
+    return response
+
+
+def public_link(request: HttpRequest, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def entry_link(request: HttpRequest, study: Study) -> str:
+    link = public_link(request, reverse("volunteer:study", args=[study.token]))
+    if study.entry != Entry.PANEL:
+        return link
+    placeholder = "{{%PROLIFIC_PID%}}" if study.panel_parameter == "PROLIFIC_PID" else "%SURVEY_CODE%"
+    return f"{link}?{study.panel_parameter}={placeholder}"

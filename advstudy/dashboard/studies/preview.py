@@ -1,0 +1,35 @@
+"""The volunteer's pages, shown to a researcher. Their forms lead on by GET, so nothing can be stored."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from advstudy.dashboard.access import reader
+from advstudy.dashboard.studies.actions import on_study
+from annotation.design.preview import preview_steps
+from annotation.models import Study
+from annotation.views import screens
+
+
+@reader
+@on_study
+def preview(request: HttpRequest, study: Study) -> HttpResponse:
+    steps = preview_steps(study)
+    asked = request.GET.get("step", "")
+    context: dict[str, Any] = {"title": study.title}
+    if request.GET.get("consent") == "no":
+        template, context["reason"] = "volunteer/turned_away.html", "declined"
+    elif not (asked.isdecimal() and len(asked) < 6):
+        template, context = "volunteer/consent.html", screens.consent(study)
+    elif int(asked) >= len(steps):
+        template, context["finished"] = "volunteer/end.html", True
+    else:
+        step = steps[int(asked)]
+        step.key = str(step.position + 1)
+        passed = step.item is not None and request.GET.get("choice") in map(str, step.item.accepted)
+        template, context = screens.step(study, step, length=len(steps), passed=passed)
+    return render(
+        request, template, context | {"method": "get", "preview": reverse("dashboard:study", args=[study.pk])}
+    )

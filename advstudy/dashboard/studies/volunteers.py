@@ -1,0 +1,77 @@
+"""Who is asked in, who took part, and whose answers count."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q, Sum
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from advstudy.dashboard.access import reader, researcher
+from advstudy.dashboard.downloads import download
+from advstudy.dashboard.studies.actions import on_study
+from advstudy.dashboard.studies.overview import public_link
+from annotation.models import Answer, Kind, Study, Volunteer
+from annotation.services import exclusions
+from annotation.services.studies import invite as make_invitations
+from attacks.errors import InputError
+from attacks.formats.writers import find_format
+from attacks.services.exports import Export
+
+PAGE_SIZE = 50
+GROUPS = {
+    "all": ("All", Q()),
+    "flagged": ("Flagged", Q(speeding=True) | Q(straight_lining=True)),
+    "excluded": ("Excluded", Q(excluded=True)),
+}
+
+
+@reader
+def volunteers(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    group = request.GET.get("show", "") if request.GET.get("show") in GROUPS else "all"
+    page = Paginator(study.volunteers.filter(GROUPS[group][1]), PAGE_SIZE).get_page(request.GET.get("page"))
+    answers = Answer.objects.filter(volunteer__in=list(page)).values("volunteer")
+    work = answers.annotate(count=Count("pk", filter=Q(kind=Kind.DATA)), ms=Sum("active_ms"))
+    done = {row["volunteer"]: (row["count"], row["ms"] / 60_000) for row in work}
+    context = {
+        "study": study,
+        "page": page,
+        "rows": [(volunteer, *done.get(volunteer.pk, (0, 0))) for volunteer in page],
+        "groups": [(name, title) for name, (title, _) in GROUPS.items()],
+        "group": group,
+    }
+    return render(request, "dashboard/studies/volunteers.html", context)
+
+
+@researcher
+@require_POST
+def exclude(request: HttpRequest, pk: int) -> HttpResponse:
+    volunteer = get_object_or_404(Volunteer, pk=pk, study__in=Study.objects.all())
+    change = exclusions.reinstate if request.POST.get("excluded") == "0" else exclusions.exclude
+    try:
+        change(volunteer, reason=request.POST.get("reason", ""), by=request.user.get_username())
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("dashboard:volunteer_record", pk)
+
+
+@researcher
+@require_POST
+@on_study
+def invite(request: HttpRequest, study: Study) -> None:
+    count = request.POST.get("count", "")
+    make_invitations(study, count=int(count) if count.isdecimal() and len(count) < 9 else 0)
+    messages.success(request, "The invitations are ready to download.")
+
+
+@researcher
+def invitations(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    rows = [
+        (public_link(request, reverse("volunteer:invitation", args=[token])), used)
+        for token, used in study.invitations.values_list("token", "used")
+    ]
+    csv = find_format("csv")
+    return download(Export(csv.write(["link", "used"], rows), csv.content_type, csv.extension), f"{study} invitations")

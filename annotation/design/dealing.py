@@ -1,0 +1,106 @@
+"""Dealing a study's places into one hand per volunteer: balanced, and with no source twice.
+
+Cards sorted by group and dealt in turn are balanced, but a hand may hold a source twice. Such a hand is then pooled
+with one that lacks the source, and the two are split again so that every group and every source is halved. A split
+keeps the balance and never adds a repeat, so this ends whenever no source has more cards than there are hands.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from random import Random
+from typing import NamedTuple
+
+ORIGINAL = -1
+
+
+class Card(NamedTuple):
+    task: int
+    method: int  # or ORIGINAL
+    shared: bool
+    source: Hashable
+    item: int
+
+    @property
+    def groups(self) -> tuple[int, bool, int, bool]:
+        """Nested, from the widest. Hands are even in each."""
+        return self.task, self.method == ORIGINAL, self.method, self.shared
+
+
+Hand = list[Card]
+
+
+def deal(cards: list[Card], count: int, random: Random) -> list[Hand]:
+    if max(Counter(card.source for card in cards).values()) > count:
+        raise ValueError("A source has more cards than there are hands.")
+    deck = sorted(random.sample(cards, len(cards)), key=lambda card: card.groups)
+    hands = [deck[number::count] for number in range(count)]
+    unchecked = list(range(count))
+    while unchecked:
+        number = unchecked.pop()
+        source, copies = Counter(card.source for card in hands[number]).most_common(1)[0]
+        if copies > 1:
+            start = random.randrange(count)
+            others = (turn % count for turn in range(start, start + count))
+            other = next(other for other in others if all(card.source != source for card in hands[other]))
+            hands[number], hands[other] = _halve(hands[number] + hands[other])
+            unchecked += [number, other]
+    random.shuffle(hands)
+    return hands
+
+
+def _halve(cards: list[Card]) -> tuple[Hand, Hand]:
+    """Pair the cards by group and by source, and part every pair. Two pairings form no odd cycle, so that works."""
+    partners: list[list[int]] = [[] for _ in cards]
+
+    def pair_off(indices: Iterable[int], key: Callable[[Card], Hashable]) -> list[int]:
+        single: dict[Hashable, int] = {}
+        for index in indices:
+            if (partner := single.pop(key(cards[index]), None)) is None:
+                single[key(cards[index])] = index
+            else:
+                partners[index].append(partner)
+                partners[partner].append(index)
+        return list(single.values())
+
+    left_over = list(range(len(cards)))
+    pair_off(left_over, lambda card: card.source)
+    for depth in reversed(range(len(cards[0].groups) + 1)):
+        left_over = pair_off(left_over, lambda card, depth=depth: card.groups[:depth])  # type: ignore[misc]
+
+    sides: dict[int, int] = {}
+    for start in range(len(cards)):
+        waiting = [(start, 0)]
+        while waiting:
+            index, side = waiting.pop()
+            if index not in sides:
+                sides[index] = side
+                waiting += [(partner, 1 - side) for partner in partners[index]]
+    return [cards[i] for i, side in sides.items() if not side], [cards[i] for i, side in sides.items() if side]
+
+
+def vary_originals(hands: list[Hand], task: int, methods: int, random: Random) -> None:
+    """Trade originals for variants of the same source, so that nobody can count on exactly half of each."""
+    tallies = [Counter(card.method for card in hand if card.task == task) for hand in hands]
+    seats: dict[Hashable, tuple[list[tuple[int, int]], ...]] = defaultdict(lambda: ([], []))
+    for number, hand in enumerate(hands):
+        for slot, card in enumerate(hand):
+            if card.task == task:
+                seats[card.source][card.method == ORIGINAL].append((number, slot))
+
+    def trade(a: int, slot_a: int, b: int, slot_b: int) -> None:
+        card_a, card_b = hands[a][slot_a], hands[b][slot_b]
+        hands[a][slot_a], hands[b][slot_b] = card_b, card_a
+        for number, lost, gained in ((a, card_a, card_b), (b, card_b, card_a)):
+            tallies[number][lost.method] -= 1
+            tallies[number][gained.method] += 1
+
+    def is_fair(tally: Counter[int]) -> bool:
+        variants = [tally[method] for method in range(methods)]
+        return max(variants) - min(variants) <= 1 and abs(tally[ORIGINAL] - sum(variants)) <= max(2, tally.total() / 3)
+
+    for variants, originals in seats.values():
+        random.shuffle(variants)
+        for (a, slot_a), (b, slot_b) in zip(variants, originals, strict=False):
+            trade(a, slot_a, b, slot_b)
+            if not (is_fair(tallies[a]) and is_fair(tallies[b])):
+                trade(a, slot_a, b, slot_b)

@@ -1,0 +1,125 @@
+"""A plan's items and hands, as objects that are not saved yet."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
+
+from django.utils.translation import gettext as _
+
+from annotation.design import dealing
+from annotation.design.plan import Plan
+from annotation.design.sampling import Version
+from annotation.models import Item, Kind, Study
+from annotation.questions import LINEUP, SIMILARITY, Task
+from annotation.questions.similarity import SIMILAR
+from attacks.engine.edits import Edit, find_edits
+from attacks.engine.metrics import edit_metrics
+from attacks.engine.words import count_words
+from attacks.errors import InputError
+from attacks.formats.uniform import uniform
+from attacks.models import Example
+
+READ_AT_ONCE = 500
+_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
+
+
+def settle(study: Study, plan: Plan) -> None:
+    """Write on the study, without saving it, what follows from its plan."""
+    study.per_volunteer = {task.name: study.per_volunteer[task.name] for task in plan.layout.quotas}
+    if study.every_variant:
+        study.per_volunteer[SIMILARITY.name] = len(plan.layout.quotas[SIMILARITY])
+    study.identical_pairs = sum(kind == Kind.IDENTICAL for kind, _, _ in plan.checks)
+    study.planned_volunteers, study.planned_answers = plan.volunteers, plan.layout.places
+    study.planned_seconds, study.labels = plan.seconds, plan.labels
+    study.lowercased = any(run.lowercased for run in plan.runs)
+    study.respaced = any(run.respaced for run in plan.runs)
+
+
+class Material:
+    def __init__(self, plan: Plan) -> None:
+        settle(plan.study, plan)
+        self.plan, self.study = plan, plan.study
+        self.versions = plan.layout.versions
+        self._random = Random(self.study.seed)
+        sources = [version.source for version in self.versions] + [source for _, _, source in plan.checks]
+        self._numbers = {source: number for number, source in enumerate(dict.fromkeys(sources), 1)}
+
+    def items(self, versions: list[Version]) -> Iterator[Item]:
+        for version, (original, variant) in zip(versions, self._texts(versions), strict=True):
+            item = Item(
+                study=self.study,
+                source=self._numbers[version.source],
+                shared=version.shared,
+                label=self.plan.success(version).label,
+                original=original,
+            )
+            if version.method is None:
+                item.words = count_words(original)
+            else:
+                item.method = self.plan.offers[version.method].method
+                _record(item, find_edits(original, variant))
+            yield item
+
+    def checks_and_practice(self) -> list[Item]:
+        items = []
+        texts = self._texts([Version(source, None, False) for _, _, source in self.plan.checks])
+        for (kind, task, source), (original, variant) in zip(self.plan.checks, texts, strict=True):
+            item = Item(study=self.study, kind=kind, task=task.code, source=self._numbers[source], original=original)
+            edits = find_edits(original, variant)
+            if kind == Kind.IDENTICAL:
+                # Marked where a real attack struck, so that the page looks like any other.
+                item.accepted = SIMILAR
+                _record(item, [edit._replace(new=edit.old) for edit in edits if edit.old])
+            else:
+                self._instruct(item, task, edits)
+            items.append(item)
+        for task in self.study.tasks if self.study.practice else []:
+            for original_text, variant_text, accepted, explanation in task.practice:
+                item = Item(study=self.study, kind=Kind.PRACTICE, task=task.code, accepted=accepted)
+                item.source = len(self._numbers) + len(items) + 1
+                item.original, item.explanation = self._shown(str(original_text)), str(explanation)
+                _record(item, find_edits(item.original, self._shown(str(variant_text))))
+                items.append(item)
+        return items
+
+    def hands(self) -> list[dealing.Hand]:
+        """Each card's item is an index into `versions`."""
+        indices = {version: index for index, version in enumerate(self.versions)}
+        cards = []
+        for task, quotas in self.plan.layout.quotas.items():
+            for version, quota in quotas.items():
+                method = dealing.ORIGINAL if version.method is None else version.method
+                source = version if self.study.may_repeat_sources(task) else version.source
+                cards += [dealing.Card(task.code, method, version.shared, source, indices[version])] * quota
+        hands = dealing.deal(cards, self.plan.volunteers, self._random)
+        dealing.vary_originals(hands, LINEUP.code, len(self.plan.offers), self._random)
+        return hands
+
+    def _instruct(self, item: Item, task: Task, edits: list[Edit]) -> None:
+        options = self.study.options(task)
+        # Not a 4 or 5, which is what someone who does not read gives to two texts that look alike.
+        choice = self._random.randint(1, 2 if task is SIMILARITY else len(options))
+        sentence = _("This is a reading check, so please answer “%(option)s” here.") % {"option": options[choice - 1]}
+        breaks = [match.start() for match in _SENTENCE_END.finditer(item.original)] or [len(item.original)]
+        at = breaks[len(breaks) // 2]
+        item.accepted = [choice]
+        clear = [edit for edit in edits if not edit.start <= at < edit.end]
+        _record(item, sorted([*clear, Edit(at, at, "", " " + self._shown(sentence))]))
+
+    def _texts(self, versions: list[Version]) -> Iterator[tuple[str, str]]:
+        wanted = (self.plan.success(version).example for version in versions)
+        while ids := list(islice(wanted, READ_AT_ONCE)):
+            rows = Example.objects.filter(pk__in=ids).values_list("pk", "original", "adversarial")
+            texts = {pk: (self._shown(original), self._shown(variant)) for pk, original, variant in rows}
+            if len(texts) < len(set(ids)):
+                raise InputError("One of this study's runs was deleted while its texts were being copied.")
+            yield from (texts[pk] for pk in ids)
+
+    def _shown(self, text: str) -> str:
+        return uniform(text, lowercased=self.study.lowercased, respaced=self.study.respaced)
+
+
+def _record(item: Item, edits: list[Edit]) -> None:
+    item.edit_rows = [list(edit) for edit in edits]
+    item.words, _positions, item.edit_rate, item.cv, item.gap_score = edit_metrics(item.original, edits)

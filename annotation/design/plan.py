@@ -1,0 +1,169 @@
+"""What launching a draft would come to, or why it cannot be launched."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle, islice
+
+from annotation.design.layout import Layout, lay_out
+from annotation.design.sampling import Sampler, Version
+from annotation.design.successes import Offer, Success, read_offers
+from annotation.models import Kind, Method, Study
+from annotation.questions import LABEL, SIMILARITY, Task
+from annotation.stats.planner import CHOICES, RATINGS, Components, Size, detectable_difference
+from attacks.errors import InputError
+from attacks.models import Run
+
+MOST_CLASSES = 30
+SCALE_WIDTH = 4
+SECONDS_FOR_INSTRUCTIONS = 12
+SECONDS_FOR_PRACTICE = 12
+
+
+@dataclass
+class TaskPlan:
+    task: Task
+    variants: int
+    compared: int  # sources shown in every method's variant
+    answers: int
+    per_volunteer: float
+    detectable: float | None  # the smallest difference between two methods that is found four times in five
+
+
+@dataclass
+class Plan:
+    study: Study
+    runs: list[Run]
+    offers: list[Offer]
+    layout: Layout
+    checks: list[tuple[Kind, Task, int]]  # each with its source
+    labels: list[str]
+    notes: list[str]
+
+    @property
+    def methods(self) -> list[Method]:
+        return [offer.method for offer in self.offers]
+
+    @property
+    def volunteers(self) -> int:
+        return self.layout.volunteers
+
+    @property
+    def shared_sources(self) -> int:
+        """Those on which all methods are compared, in the task that has most."""
+        return max(part.compared for part in self.tasks)
+
+    @cached_property
+    def tasks(self) -> list[TaskPlan]:
+        return [self._task_plan(task) for task in self.layout.quotas]
+
+    @cached_property
+    def seconds(self) -> int:
+        """For one volunteer."""
+        answering = sum(
+            quota * task.seconds(self.success(version).words)
+            for task, quotas in self.layout.quotas.items()
+            for version, quota in quotas.items()
+        )
+        checking = sum(
+            task.seconds(self.success(Version(source, None, False)).words) for _, task, source in self.checks
+        )
+        preparing = sum(
+            SECONDS_FOR_INSTRUCTIONS + self.study.practice * len(task.practice) * SECONDS_FOR_PRACTICE
+            for task in self.layout.quotas
+        )
+        return round(answering / self.volunteers + checking + preparing)
+
+    @property
+    def minutes(self) -> int:
+        return max(1, round(self.seconds / 60))
+
+    @property
+    def comparisons(self) -> int:
+        return len(self.offers) * (len(self.offers) - 1) // 2
+
+    def success(self, version: Version) -> Success:
+        """Where a text comes from. An original is taken from the first run that flipped it."""
+        offers = self.offers if version.method is None else [self.offers[version.method]]
+        return next(offer.successes[version.source] for offer in offers if version.source in offer.successes)
+
+    def _task_plan(self, task: Task) -> TaskPlan:
+        quotas = self.layout.quotas[task]
+        variants = [version for version in quotas if version.method is not None]
+        shared = [version for version in variants if version.shared]
+        answers = sum(quotas[version] for version in shared) / len(self.offers)
+        methods_by_source = Counter(version.source for version in shared)
+        size = Size(self.volunteers, list(methods_by_source.values()).count(len(self.offers)), answers)
+        detectable = detectable_difference(components_of(task), size, comparisons=self.comparisons)
+        if not self.comparisons or (detectable or 0) > (SCALE_WIDTH if task is SIMILARITY else 1):
+            detectable = None
+        per_volunteer = quotas.total() / self.volunteers
+        return TaskPlan(task, len(variants), size.sources, quotas.total(), per_volunteer, detectable)
+
+
+def components_of(task: Task) -> Components:
+    return RATINGS if task is SIMILARITY else CHOICES
+
+
+def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
+    """Raises InputError for a design that cannot be filled. A study that is not saved yet needs its `runs` given."""
+    runs = sorted(study.runs.select_related("dataset") if runs is None else runs, key=lambda run: run.pk)
+    offers = read_offers(study, runs)
+    counts = {task: study.per_volunteer[task.name] for task in study.tasks}
+    labels = sorted({label for offer in offers for label in offer.labels})
+    notes = _notes_on_runs(runs, offers)
+    if LABEL in counts and (obstacle := _obstacle_to_labels(study, offers, labels)):
+        del counts[LABEL]
+        if not counts:
+            raise InputError(f"The label task cannot run: {obstacle}")
+        notes.append(f"The label task is left out: {obstacle}")
+
+    # The last task has the most options, so guessing passes its check least often.
+    checks = [(Kind.INSTRUCTED, task) for task in islice(cycle(reversed(counts)), study.instructed_checks)]
+    if SIMILARITY in counts:
+        checks += [(Kind.IDENTICAL, SIMILARITY)] * study.identical_pairs
+    sampler = Sampler(offers, checks=len(checks), seed=study.seed)
+    layout = lay_out(study, counts, sampler, len(offers))
+    sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
+    notes += _notes_on_size(study, counts, layout)
+    return Plan(study, runs, offers, layout, sourced, labels if LABEL in counts else [], notes)
+
+
+def _obstacle_to_labels(study: Study, offers: list[Offer], labels: list[str]) -> str:
+    known: dict[int, str] = {}
+    for offer in offers:
+        for source, success in offer.successes.items():
+            if success.label not in labels:
+                return f"the true class of some texts of “{offer.method}” is not known."
+            if known.setdefault(source, success.label) != success.label:
+                return f"the runs call one text both “{known[source]}” and “{success.label}”."
+    if not 2 <= len(labels) <= MOST_CLASSES:
+        return f"it needs 2 to {MOST_CLASSES} classes, and these texts have {len(labels)}."
+    if unnamed := [label for label in labels if label.isdigit() and label not in study.class_names]:
+        return f"volunteers cannot know what the class “{unnamed[0]}” means. Give the classes names in the wording."
+    return ""
+
+
+def _notes_on_runs(runs: list[Run], offers: list[Offer]) -> list[str]:
+    notes = []
+    if len(victims := dict.fromkeys(offer.method.victim for offer in offers)) > 1:
+        notes.append(
+            f"These runs attacked different victims ({', '.join(victims)}), so a difference between methods may be "
+            "one between victims. The results will say so."
+        )
+    if not offers[0].method.shared:
+        notes.append("No source was flipped by every method, so the methods cannot be compared like for like.")
+    forms = {"in lower case": any(r.lowercased for r in runs), "with standard spacing": any(r.respaced for r in runs)}
+    if used := [form for form, needed in forms.items() if needed]:
+        notes.append(f"All texts will be shown {' and '.join(used)}, or one tool's output would stand out.")
+    return notes
+
+
+def _notes_on_size(study: Study, counts: dict[Task, int], layout: Layout) -> list[str]:
+    asked, given = sum(counts.values()), layout.places / layout.volunteers
+    if study.every_variant or given > 0.9 * asked:
+        return []
+    return [
+        f"With only {layout.texts_per_method} texts per method, each volunteer gets about {given:.0f} to judge "
+        f"and not {asked}, so that nobody meets a source twice."
+    ]

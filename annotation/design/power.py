@@ -1,0 +1,35 @@
+"""How large a planned study would have to be to find a given difference between methods."""
+
+import math
+from typing import NamedTuple
+
+from annotation.design.plan import SCALE_WIDTH, Plan, components_of
+from annotation.questions import SIMILARITY, Task
+from annotation.stats.planner import size_needed
+
+
+class Needed(NamedTuple):
+    task: Task
+    difference: float  # in the task's own unit
+    volunteers: int
+    shared_sources: int
+    texts_per_method: int
+
+
+def texts_needed(plan: Plan, points: float) -> Needed | None:
+    """For similarity; in a study without it, for the same share of the last task's range."""
+    part = plan.tasks[-1]
+    if not plan.comparisons or not part.compared or plan.study.every_variant:
+        return None
+    methods, answers_per_item = len(plan.offers), plan.study.answers_per_item
+    difference = points if part.task is SIMILARITY else points / SCALE_WIDTH
+    size = size_needed(
+        components_of(part.task),
+        difference,
+        methods=methods,
+        answers_per_volunteer=part.compared * methods * answers_per_item / plan.volunteers,
+        answers_per_item=answers_per_item,
+        comparisons=plan.comparisons,
+    )
+    texts = math.ceil(size.sources * plan.layout.texts_per_method / part.compared)
+    return Needed(part.task, difference, size.volunteers, size.sources, texts)

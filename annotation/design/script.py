@@ -1,0 +1,49 @@
+"""The order of one volunteer's pages."""
+
+from collections.abc import Iterable
+from random import Random
+
+from annotation.design.plan import SECONDS_FOR_INSTRUCTIONS, SECONDS_FOR_PRACTICE
+from annotation.models import Item, Kind, Page, Place, Step, Study
+from annotation.questions import TASK_BY_CODE
+
+
+def script(study: Study, places: list[Place], extras: Iterable[Item], random: Random) -> list[Step]:
+    """Task by task: instructions, practice, and then the places in random order with the checks among them."""
+    steps = []
+    for task in study.tasks:
+        questions = [step_for(study, place, random) for place in places if place.task == task.code]
+        if not questions:
+            continue
+        random.shuffle(questions)
+        steps.append(Step(page=Page.INSTRUCTIONS, task=task.code))
+        for item in (item for item in extras if item.task == task.code):
+            question = Step(task=task.code, item=item, source=item.source)
+            if item.kind == Kind.PRACTICE:
+                steps += [question, Step(page=Page.FEEDBACK, task=task.code, item=item)]
+            else:
+                question.variant_first = random.random() < 0.5
+                questions.insert(random.randint(1, len(questions)), question)
+        steps += questions
+    return numbered(steps)
+
+
+def step_for(study: Study, place: Place, random: Random) -> Step:
+    source = None if study.may_repeat_sources(TASK_BY_CODE[place.task]) else place.item.source
+    return Step(task=place.task, item=place.item, place=place, source=source, variant_first=random.random() < 0.5)
+
+
+def numbered(steps: list[Step], start: int = 0) -> list[Step]:
+    seconds = 0.0
+    for position, step in reversed(list(enumerate(steps, start))):
+        seconds += _expected_seconds(step)
+        step.position, step.seconds_left = position, round(seconds)
+    return steps
+
+
+def _expected_seconds(step: Step) -> float:
+    if step.item is None:
+        return SECONDS_FOR_INSTRUCTIONS
+    if step.item.kind == Kind.PRACTICE:
+        return SECONDS_FOR_PRACTICE / 2  # the question, and its feedback
+    return TASK_BY_CODE[step.task].seconds(step.item.words)

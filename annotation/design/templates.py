@@ -1,0 +1,42 @@
+"""Starting points for a study, as departures from the model's defaults."""
+
+from typing import Any, NamedTuple
+
+
+class Template(NamedTuple):
+    title: str
+    summary: str
+    settings: dict[str, Any]
+
+
+TEMPLATES = {
+    "recommended": Template(
+        "Recommended", "About 15 minutes: 16 line-up texts, 6 labels, 12 ratings and two checks.", {}
+    ),
+    "short": Template(
+        "Five minutes",
+        "For a class or a first try: 4 line-up texts, 6 ratings and one check.",
+        {
+            "per_volunteer": {"lineup": 4, "similarity": 6},
+            "answers_per_item": 2,
+            "texts_per_method": 30,
+            "identical_pairs": 0,
+        },
+    ),
+    "paper": Template(
+        "As in the paper",
+        "Five volunteers rate ten sources in every variant, and sort 15 texts.",
+        {
+            "per_volunteer": {"lineup": 15, "similarity": 10},
+            "every_variant": True,
+            "answers_per_item": 5,
+            "texts_per_method": 10,
+            "other_percent": 0,
+            "max_words": None,
+            "highlight": False,
+            "practice": False,
+            "instructed_checks": 0,
+            "identical_pairs": 0,
+        },
+    ),
+}

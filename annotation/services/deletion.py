@@ -1,0 +1,49 @@
+from django.db import transaction
+
+from annotation.models import State, Step, Study
+from annotation.services.studies import lock
+from attacks.models import Job
+from attacks.services import jobs
+from attacks.services.deletion import delete_in_batches
+from attacks.services.leases import Lease
+
+MOST_PLACES_AT_ONCE = 5000
+
+
+def what_would_be_lost(study: Study) -> str:
+    answers, volunteers = study.answers.count(), study.volunteers.count()
+    if not volunteers:
+        return "Nobody has taken part, so only its settings and links will be lost. Its runs stay."
+    if study.simulated:
+        return f"Its {answers:,} simulated answers will be lost. The study that it was copied from stays."
+    return (
+        f"Every answer ({answers:,}) from every volunteer ({volunteers:,}) will be lost for good, with the frozen "
+        "texts and the payment list. Download the archive from its results first. Its runs stay."
+    )
+
+
+def delete_study(study: Study) -> None:
+    """It is gone from view at once. The job makes sure that its rows go too, whatever happens to this process."""
+    with transaction.atomic():
+        study = lock(study.pk)
+        Study.objects.filter(pk=study.pk).update(state=State.DELETED)
+        jobs.cancel(Job.objects.filter(pk=study.launch_job_id or 0))
+        job = jobs.enqueue(kind="clear_study", title=f"Deleting {study}", arguments={"study": study.pk})
+    if study.launched and study.planned_answers <= MOST_PLACES_AT_ONCE:
+        jobs.work(job.pk)
+
+
+def clear_study(lease: Lease) -> None:
+    for study in Study.with_deleted.filter(pk=lease.job.arguments["study"], state=State.DELETED):
+        delete_in_batches(study.answers.all())
+        delete_in_batches(Step.objects.filter(volunteer__study=study))
+        clear_material(study)
+        delete_in_batches(study.volunteers.all())
+        study.delete()
+    with lease.finishing():
+        pass
+
+
+def clear_material(study: Study) -> None:
+    for rows in (study.places, study.items, study.methods):
+        delete_in_batches(rows.all())

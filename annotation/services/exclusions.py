@@ -1,0 +1,49 @@
+"""Leaving a volunteer's answers out of the analysis, and taking them back in. Nothing is erased."""
+
+from django.db import transaction
+
+from annotation.models import Exclusion, Kind, Progress, Volunteer
+from annotation.models.volunteers import LONGEST_REASON
+from annotation.services import pool
+from annotation.services.studies import lock
+from attacks.errors import InputError
+
+
+@transaction.atomic
+def exclude(volunteer: Volunteer, *, reason: str, by: str = "") -> None:
+    """Their places are offered again. They are not told, and may carry on."""
+    if _change(volunteer, excluded=True, reason=reason, by=by):
+        volunteer.answers.update(place=None)
+        pool.release_unanswered(volunteer)
+
+
+@transaction.atomic
+def reinstate(volunteer: Volunteer, *, reason: str, by: str = "") -> None:
+    """An answer whose place has gone to someone else meanwhile is kept as surplus."""
+    if not _change(volunteer, excluded=False, reason=reason, by=by):
+        return
+    # As after a lapse, their next answer will reserve the rest of their list again.
+    Volunteer.objects.filter(pk=volunteer.pk, progress=Progress.ACTIVE).update(progress=Progress.LAPSED)
+    answers = list(volunteer.answers.filter(kind=Kind.DATA))
+    places = dict(volunteer.steps.values_list("position", "place"))
+    held = pool.hold(volunteer, (places[answer.position] for answer in answers))
+    for answer in answers:
+        answer.surplus = places[answer.position] not in held
+        answer.place_id = None if answer.surplus else places[answer.position]
+    volunteer.answers.bulk_update(answers, ["place", "surplus"])
+    volunteer.refresh_from_db()
+
+
+def _change(volunteer: Volunteer, *, excluded: bool, reason: str, by: str) -> bool:
+    entry = Exclusion(volunteer=volunteer, excluded=excluded, reason=reason.strip(), by=by)
+    if not 0 < len(entry.reason) <= LONGEST_REASON or "\0" in reason:
+        raise InputError(f"Give a reason for the log, in up to {LONGEST_REASON} characters.", "reason")
+    lock(volunteer.study_id)
+    rows = Volunteer.objects.filter(pk=volunteer.pk)
+    if rows.filter(progress=Progress.WITHDRAWN).exists():
+        raise InputError(f"{volunteer} has withdrawn, and has no answers.")
+    volunteer.excluded = excluded
+    changed = rows.exclude(excluded=excluded).update(excluded=excluded)
+    if changed:
+        entry.save()
+    return bool(changed)

@@ -1,0 +1,104 @@
+"""Freezing a draft. It is a job, written in short batches, and the study stays a draft until the last of them."""
+
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Model
+from django.utils import timezone
+
+from annotation.design.material import Material
+from annotation.design.plan import plan_study
+from annotation.models import Place, State, Study
+from annotation.services.deletion import clear_material
+from annotation.services.studies import lock
+from attacks.errors import InputError
+from attacks.models import Job, Status
+from attacks.services import jobs
+from attacks.services.leases import Lease, LeaseLost
+
+MOST_PLACES_AT_ONCE = 5000
+ITEM_BATCH = 500
+PLACE_BATCH = 2000
+
+Row = TypeVar("Row", bound=Model)
+
+
+def launch(study: Study, *, wait: bool = False) -> Job | None:
+    """Open the study, or for a large one return the job that will. With `wait`, any size is launched here."""
+    study.refresh_from_db()
+    if study.launched:
+        raise InputError("This study has been launched already.")
+    here = plan_study(study).layout.places <= MOST_PLACES_AT_ONCE or wait
+    with transaction.atomic():
+        current = lock(study.pk)
+        if current.launching:
+            return current.launch_job
+        if current.state != State.DRAFT:
+            raise InputError("This study has been launched already.")
+        job = Job(kind="launch", title=f"Launching {study}", arguments={"study": study.pk})
+        if here:
+            # No worker is told, unless this process dies and the sweeper finds the job.
+            job.due_at = timezone.now() + settings.JOB_LEASE
+            job.save()
+        else:
+            jobs.enqueue_all([job])
+        Study.objects.filter(pk=study.pk).update(launch_job=job)
+    if here:
+        jobs.work(job.pk)
+        job.refresh_from_db()
+    study.refresh_from_db()
+    if job.status == Status.FAILED:
+        raise InputError(job.error)
+    return job if job.unfinished else None
+
+
+def freeze(lease: Lease) -> None:
+    study = Study.objects.filter(launch_job=lease.job, state=State.DRAFT).first()
+    if study is None:
+        raise InputError("The study was deleted.")
+    clear_material(study)  # of an attempt that died
+    material = Material(plan_study(study))
+    total = len(material.versions) + study.planned_answers
+
+    _write(lease, material.plan.methods)
+    _write(lease, material.checks_and_practice())
+    item_ids: list[int] = []
+    for items in _batches(material.items(material.versions), ITEM_BATCH):
+        item_ids += [item.pk for item in _write(lease, items)]
+        lease.report(len(item_ids), total)
+    places = (
+        Place(study_id=study.pk, item_id=item_ids[card.item], task=card.task, hand=number)
+        for number, hand in enumerate(material.hands())
+        for card in hand
+    )
+    for number, batch in enumerate(_batches(places, PLACE_BATCH)):
+        lease.report(len(item_ids) + number * PLACE_BATCH, total)
+        _write(lease, batch)
+
+    with lease.finishing(result={"study": study.pk}):
+        current = lock(study.pk)
+        for name in Study.ALWAYS_EDITABLE:
+            setattr(study, name, getattr(current, name))
+        study.state, study.launched_at = State.OPEN, timezone.now()
+        study.save()
+
+
+def _batches(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, size)):
+        started = time.monotonic()
+        yield batch
+        if len(batch) == size:
+            time.sleep((time.monotonic() - started) / 2)  # SQLite's waiting writers poll, so leave them a gap
+
+
+@transaction.atomic
+def _write(lease: Lease, rows: list[Row]) -> list[Row]:
+    # A worker that was given up for dead must not add to what its successor writes.
+    if not lease.held.select_for_update().exists():
+        raise LeaseLost
+    return type(rows[0])._default_manager.bulk_create(rows) if rows else []

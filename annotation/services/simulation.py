@@ -1,0 +1,125 @@
+"""Sending made-up volunteers, with known true effects, through a copy of a study."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from itertools import count
+from random import Random
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.design.crowd import Crowd, Effects, true_effects
+from annotation.design.plan import plan_study
+from annotation.models import Entry, Kind, Page, State, Step, Study, Volunteer
+from annotation.models.studies import new_token
+from annotation.questions import TASK_BY_CODE
+from annotation.services import pool, studies
+from annotation.services.answering import shown, take_step
+from annotation.services.joining import Arrival, NoRoom, join
+from annotation.services.launching import launch
+from attacks.errors import InputError
+from attacks.models import Job
+from attacks.services import jobs
+from attacks.services.leases import Lease
+
+Report = Callable[[int, int], None]
+DROP_OUT = 0.1
+CARELESS = 0.05
+MINUTES_BETWEEN_ARRIVALS = 4
+ARRIVALS_WITHOUT_PAUSE = 30
+
+
+def simulate(
+    study: Study, *, effects: dict[str, list[float]] | None = None, seed: int = 0, report: Report | None = None
+) -> Study:
+    """Returns the copy, filled and closed. `effects` maps a task to each method's true value, in the runs' order."""
+    copy = _simulated_copy(study, effects or {}, seed)
+    _fill(copy, report or (lambda done, total: None))
+    return copy
+
+
+@transaction.atomic
+def simulate_later(study: Study) -> Job:
+    copy = _simulated_copy(study, {}, seed=0)
+    return jobs.enqueue(kind="simulate", title=f"Simulating {study}", arguments={"study": copy.pk})
+
+
+def fill_copy(lease: Lease) -> None:
+    copy = Study.objects.filter(pk=lease.job.arguments["study"]).first()
+    if copy is None:
+        raise InputError("The simulated copy was deleted.")
+    _fill(copy, lease.report)
+    with lease.finishing(result={"study": copy.pk}):
+        pass
+
+
+def _simulated_copy(study: Study, effects: dict[str, list[float]], seed: int) -> Study:
+    if study.launched and study.runs.count() < study.methods.count():
+        raise InputError("A simulation copies the study from its runs, and one of those has been deleted.")
+    plan = plan_study(study)
+    truth = true_effects(list(plan.layout.quotas), [method.name for method in plan.methods], effects)
+    with transaction.atomic():
+        copy = studies.copy_study(study, name=f"{study.name[:180]} (simulated)")
+        copy.entry, copy.simulation = Entry.LINK, {"effects": truth, "seed": seed}
+        copy.save()
+    return copy
+
+
+def _fill(study: Study, report: Report) -> None:
+    assert study.simulation is not None
+    if not study.launched and launch(study, wait=True):
+        raise InputError("The simulated copy could not be launched.")
+    effects: Effects = study.simulation["effects"]
+    crowd = Crowd(effects, seed=study.simulation["seed"])
+    random = Random(study.simulation["seed"])
+    gap = timedelta(minutes=MINUTES_BETWEEN_ARRIVALS)
+    lease = timedelta(minutes=study.lease_minutes, seconds=4 * study.planned_seconds)
+    now = timezone.now() - 2 * study.planned_volunteers * gap - 6 * lease
+    for arrived in count(study.volunteers.count()):
+        report(min(arrived, study.planned_volunteers), study.planned_volunteers)
+        now += gap * random.expovariate(1)
+        started = time.monotonic()
+        try:
+            with transaction.atomic():
+                volunteer = join(Arrival(study, new_token()), now=now, random=random)
+                _take_part(volunteer, crowd, random, now)
+            if arrived >= ARRIVALS_WITHOUT_PAUSE:
+                time.sleep(time.monotonic() - started)  # real volunteers need SQLite's write lock too
+        except NoRoom:
+            with transaction.atomic():
+                if studies.lock(study.pk).state != State.OPEN:
+                    break
+                now += lease
+                pool.lapse_overdue(study, max(now, timezone.now() + lease))
+            if not pool.has_room(study):
+                break
+    studies.close(study)
+
+
+def _take_part(volunteer: Volunteer, crowd: Crowd, random: Random, now: datetime) -> None:
+    steps = list(volunteer.steps.select_related("item__method"))
+    if random.random() < DROP_OUT:
+        steps = steps[: random.randrange(len(steps))]
+    # Only where a check is sure to catch them, or the true effects would no longer be the true ones.
+    checks = sum(step.item.kind in (Kind.INSTRUCTED, Kind.IDENTICAL) for step in steps if step.item)
+    careless = random.random() < CARELESS and checks > volunteer.study.failures_allowed
+    pace = random.lognormvariate(0, 0.25) / (8 if careless else 1)
+    for step in steps:
+        seconds = TASK_BY_CODE[step.task].seconds(step.item.words if step.item else 0)
+        now += timedelta(seconds=seconds * pace * random.lognormvariate(0, 0.3))
+        choice = _choice(volunteer, step, crowd, random, careless) if step.page == Page.QUESTION else None
+        take_step(volunteer, step, choice=choice, now=now)
+
+
+def _choice(volunteer: Volunteer, step: Step, crowd: Crowd, random: Random, careless: bool) -> int:
+    task, item = TASK_BY_CODE[step.task], step.item
+    assert item is not None
+    choices = range(1, len(volunteer.study.options(task)) + 1)
+    if item.kind != Kind.DATA:
+        return random.choice([choice for choice in choices if (choice in item.accepted) != careless])
+    if careless:
+        return random.choice(choices)
+    value = crowd.value(task, rater=volunteer.number, source=item.source, method=item.method_name)
+    facts = shown(volunteer.study, step, item)
+    return random.choice([choice for choice in choices if task.score(choice, facts) == value])

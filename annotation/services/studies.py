@@ -1,0 +1,112 @@
+"""A study's life, apart from its launch: drafting, editing, copying, pausing and closing."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.design.successes import check_runs
+from annotation.design.templates import TEMPLATES
+from annotation.models import Entry, Invitation, State, Study
+from attacks.errors import InputError
+from attacks.models import Run
+
+MOST_INVITATIONS_AT_ONCE = 5000
+_MERGED = ("questions", "task_instructions")  # rewording one task leaves the others as they are
+
+
+def lock(study_id: int) -> Study:
+    """Within a transaction: the study as it now is. Whatever moves its places or changes its state queues here."""
+    return Study.with_deleted.select_for_update(no_key=True).get(pk=study_id)
+
+
+def draft(template: str = "recommended", **settings: Any) -> Study:
+    """A study that is neither checked nor saved."""
+    if template not in TEMPLATES:
+        raise InputError(f"The templates are {', '.join(TEMPLATES)}.", "template")
+    study = Study()
+    _apply(study, deepcopy(TEMPLATES[template].settings) | settings)
+    return study
+
+
+@transaction.atomic
+def create_study(*, name: str, runs: Iterable[Run], template: str = "recommended", **settings: Any) -> Study:
+    """`settings` are any of `Study.SETTINGS`. Whether the design can be filled is for `plan_study` to say."""
+    runs = list(runs)
+    check_runs(runs)
+    study = draft(template, name=name, **settings)
+    study.full_clean()
+    study.save()
+    study.runs.set(runs)
+    return study
+
+
+@transaction.atomic
+def update_study(study: Study, *, runs: Iterable[Run] | None = None, **settings: Any) -> Study:
+    """Returns the study as changed."""
+    study = lock(study.pk)
+    before = {name: deepcopy(getattr(study, name)) for name in Study.SETTINGS}
+    _apply(study, settings)
+    frozen = [name for name in before if name not in Study.ALWAYS_EDITABLE and getattr(study, name) != before[name]]
+    if runs is not None and set(runs := list(runs)) != set(study.runs.all()):
+        check_runs(runs)
+        study.runs.set(runs)
+        frozen.append("runs")
+    if frozen and (study.launched or study.launching):
+        raise InputError("The design and wording froze at launch. Copy the study to change them.", frozen[0])
+    study.full_clean()
+    study.save()
+    return study
+
+
+def _apply(study: Study, settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        if name not in Study.SETTINGS:
+            raise InputError(f"A study has no setting called “{name}”.", name)
+        if isinstance(value, str) and "\0" in value:
+            raise InputError("This holds a NUL character.", name)
+        setattr(study, name, getattr(study, name) | value if name in _MERGED and isinstance(value, dict) else value)
+
+
+@transaction.atomic
+def copy_study(study: Study, *, name: str = "") -> Study:
+    """A new draft with the same settings, and those of the runs that still exist."""
+    copy = draft(**{setting: deepcopy(getattr(study, setting)) for setting in Study.SETTINGS})
+    copy.name = name or f"Copy of {study.name}"[:200]
+    copy.full_clean()
+    copy.save()
+    copy.runs.set(study.runs.all())
+    return copy
+
+
+def pause(study: Study) -> None:
+    """Those who have started may finish."""
+    _move(study, State.PAUSED)
+
+
+def resume(study: Study) -> None:
+    _move(study, State.OPEN)
+
+
+def close(study: Study) -> None:
+    """For good: reopening after a look at the p-values would make them wrong."""
+    _move(study, State.CLOSED, closed_at=timezone.now())
+
+
+def _move(study: Study, state: State, **also: Any) -> None:
+    Study.objects.filter(pk=study.pk, state__in=[State.OPEN, State.PAUSED]).update(state=state, **also)
+    study.refresh_from_db(fields=["state", "closed_at"])
+    if study.state == State.DRAFT:
+        raise InputError("This study has not been launched.")
+    if study.state != state:
+        raise InputError("This study is closed for good. Copy it to gather more answers.")
+
+
+def invite(study: Study, *, count: int) -> list[Invitation]:
+    if study.entry != Entry.INVITATION:
+        raise InputError("This study is not entered by invitation.")
+    if not 1 <= count <= MOST_INVITATIONS_AT_ONCE:
+        raise InputError(f"Make from 1 to {MOST_INVITATIONS_AT_ONCE:,} invitations at a time.", "count")
+    return Invitation.objects.bulk_create(Invitation(study=study) for _ in range(count))

@@ -1,0 +1,118 @@
+"""A volunteer's private link. Its token is the credential, so these views need no cookie and no CSRF token."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+
+from annotation.models import Entry, Page, PanelId, Progress, State, Step, Volunteer
+from annotation.services.answering import TAKING_ANSWERS, take_step
+from annotation.services.exits import exit_for, outcome_of
+from annotation.services.joining import withdraw
+from annotation.views import screens
+from annotation.views.entry import see_other
+from annotation.views.guards import volunteer_page
+from attacks.errors import InputError
+
+IN_PLACE = "HTTP_X_IN_PLACE"  # sent by volunteer.js, which swaps the next page in and so needs no redirect
+
+
+@csrf_exempt
+@volunteer_page
+def step(request: HttpRequest, token: str) -> HttpResponse:
+    volunteer = _find(token)
+    current = _current(volunteer)
+    if request.method != "POST" or current is None:
+        return _show(request, volunteer, current)
+
+    key, choice = request.POST.get("step", ""), _number(request.POST.get("choice"))
+    if key != current.key:
+        return _show_after_repeat(request, volunteer, current, key, choice)
+    try:
+        moved = take_step(volunteer, current, choice=choice, active_ms=_number(request.POST.get("ms")))
+    except InputError as error:
+        return _show(request, volunteer, current, notice=str(error), status=400)
+    if not moved:
+        volunteer = _find(token)
+        return _show_after_repeat(request, volunteer, _current(volunteer), key, choice)
+    return _show(request, volunteer, _current(volunteer)) if IN_PLACE in request.META else see_other(request.path)
+
+
+@csrf_exempt
+@volunteer_page
+def leave(request: HttpRequest, token: str) -> HttpResponse:
+    volunteer = _find(token)
+    back = reverse("volunteer:step", args=[token])
+    if request.POST.get("withdraw") == "yes":
+        withdraw(volunteer)
+    if volunteer.progress == Progress.WITHDRAWN:
+        return see_other(back)
+    context = {"title": volunteer.study.title, "back": back, "link": request.build_absolute_uri(back)}
+    return render(request, "volunteer/leave.html", context | {"answering": _current(volunteer) is not None})
+
+
+def _find(token: str) -> Volunteer:
+    volunteer = Volunteer.objects.select_related("study").filter(token=token).first()
+    if volunteer is None or volunteer.study.state == State.DELETED:
+        raise Http404
+    return volunteer
+
+
+def _current(volunteer: Volunteer) -> Step | None:
+    if volunteer.study.state not in TAKING_ANSWERS:
+        return None
+    return Step.objects.select_related("item").filter(volunteer=volunteer, position=volunteer.position).first()
+
+
+def _number(text: str | None) -> int | None:
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 10 else None
+
+
+def _show_after_repeat(
+    request: HttpRequest, volunteer: Volunteer, current: Step | None, key: str, choice: int | None
+) -> HttpResponse:
+    """For a double click, a retry, an old page or a second tab, none of which changes anything."""
+    earlier = volunteer.steps.filter(key=key, position__lt=volunteer.position).first() if key.isalnum() else None
+    if earlier is None:
+        return _show(request, volunteer, current, notice=_("That answer is not for this page."), status=400)
+    given = volunteer.answers.filter(position=earlier.position).values_list("choice", flat=True).first()
+    if given not in (None, choice):
+        return _show(request, volunteer, current, notice=_("You had answered that already. Your first answer stands."))
+    return _show(request, volunteer, current) if IN_PLACE in request.META else see_other(request.path)
+
+
+def _show(
+    request: HttpRequest, volunteer: Volunteer, current: Step | None, *, notice: str = "", status: int = 200
+) -> HttpResponse:
+    if current is None:
+        template, context = "volunteer/end.html", _ending(request, volunteer)
+    else:
+        passed = None
+        if current.page == Page.FEEDBACK:
+            passed = volunteer.answers.filter(position=current.position - 1, value=1).exists()
+        template, context = screens.step(volunteer.study, current, length=volunteer.length, passed=passed)
+    if IN_PLACE in request.META:
+        context["frame"] = "volunteer/in_place.html"
+    else:
+        context["leave"] = reverse("volunteer:leave", args=[volunteer.token])
+    return HttpResponse(render_to_string(template, context | {"notice": notice}), status=status)
+
+
+def _ending(request: HttpRequest, volunteer: Volunteer) -> dict[str, Any]:
+    study = volunteer.study
+    panel_id = PanelId.objects.filter(volunteer=volunteer).values_list("value", flat=True).first() or ""
+    context: dict[str, Any] = {
+        "title": study.title,
+        "withdrawn": volunteer.progress == Progress.WITHDRAWN,
+        "finished": volunteer.progress == Progress.FINISHED,
+        "exit": exit_for(study, outcome_of(volunteer), panel_id),
+        "link": request.build_absolute_uri(request.path),
+    }
+    if study.entry == Entry.LINK:
+        context |= {"door": reverse("volunteer:study", args=[study.token]), "csrf_token": get_token(request)}
+    return context

@@ -1,0 +1,50 @@
+"""The promises that a study makes about who answers what, checked from its stored answers."""
+
+from collections import Counter, defaultdict
+
+from annotation.models import Kind, Place
+from annotation.questions import LINEUP, SIMILARITY, TASK_BY_CODE, TASKS
+
+
+def broken_rules(study, *, full):
+    """A sentence for each kind of breach. `full` adds that every item has reached its quota."""
+    answers = list(study.answers.select_related("volunteer", "place").order_by("volunteer", "position"))
+    methods = list(study.methods.values_list("pk", flat=True))
+    broken = set()
+
+    quotas = Counter(study.places.values_list("item", "task"))
+    counted = [a for a in answers if a.kind == Kind.DATA and not a.surplus and not a.volunteer.excluded]
+    given = Counter((answer.item_id, answer.task) for answer in counted)
+    if given - quotas:
+        broken.add("an item has more answers than its quota")
+    if full and quotas - given:
+        broken.add("an item has fewer answers than its quota")
+    if any(not a.place or (a.place.holder_id, a.place.item_id) != (a.volunteer_id, a.item_id) for a in counted):
+        broken.add("an answer is not in a place of its own")
+    variants = study.places.exclude(item__method=None).values_list("item", "task")
+    if not study.every_variant and set(Counter(variants).values()) != {study.answers_per_item}:
+        broken.add("a variant's quota is not the study's")
+
+    by_volunteer = defaultdict(list)
+    for answer in answers:
+        by_volunteer[answer.volunteer].append(answer)
+    # Those who were given returned places filled the last ones, and those who did not finish saw only a part.
+    uneven = set(Place.objects.filter(study=study, returned=True).values_list("holder", flat=True))
+    order = [task.code for task in TASKS.values()]
+    for volunteer, theirs in by_volunteer.items():
+        met = [-a.item_id if study.every_variant and a.task == SIMILARITY.code else a.source for a in theirs]
+        if len(met) > len(set(met)):
+            broken.add("a volunteer met a source twice")
+        if [a.task for a in theirs] != sorted((a.task for a in theirs), key=order.index):
+            broken.add("the tasks came out of order")
+        for code in {a.task for a in theirs}:
+            tally = Counter(a.method_id for a in theirs if a.task == code and a.kind == Kind.DATA)
+            if tally.total() > study.per_volunteer[TASK_BY_CODE[code].name]:
+                broken.add("a volunteer was asked too much")
+            if volunteer.progress != "finished" or volunteer.pk in uneven:
+                continue
+            if max(tally[method] for method in methods) - min(tally[method] for method in methods) > 1:
+                broken.add("methods are uneven within a volunteer")
+            if code == LINEUP.code and abs(tally[None] - tally.total() / 2) > max(1, tally.total() / 6):
+                broken.add("a line-up is far from half originals")
+    return sorted(broken)
