@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from advstudy.home import kept_secret
+from advstudy.secret_files import kept_secret
 
 FIRST_USER = "admin"
 PASSWORD_FILE = settings.HOME / "admin-password"

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 import environ
 
-from advstudy.home import kept_secret, open_home
+from advstudy.secret_files import kept_secret
+from attacks.home import open_home
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent

@@ -1,18 +1,7 @@
-"""The folder that holds all state, and the secrets generated into it."""
-
-import os
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-
-from platformdirs import user_data_path
-
-
-def open_home() -> Path:
-    home = Path(os.environ.get("ADVSTUDY_HOME") or user_data_path("advstudy")).expanduser().resolve()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return home
 
 
 def kept_secret(path: Path, *, size: int = 48) -> str:
