@@ -6,17 +6,26 @@ from typing import NoReturn
 
 from celery import shared_task
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import InterfaceError, OperationalError, close_old_connections, connection
 from django.utils.module_loading import import_string
 
 from attacks.services import jobs
 
 logger = logging.getLogger(__name__)
 
+SECONDS_BETWEEN_TRIES = 2
+
 
 @shared_task(name="attacks.work")
 def work(job_id: int) -> None:
-    jobs.work(job_id)
+    """Waits for a database that is away. Otherwise the worker would empty the queue, failing on every message."""
+    while True:
+        try:
+            return jobs.work(job_id)
+        except (OperationalError, InterfaceError) as error:
+            logger.warning("Waiting for the database: %s", error)
+            connection.close()
+            time.sleep(SECONDS_BETWEEN_TRIES)
 
 
 def sweep_forever() -> NoReturn:

@@ -24,6 +24,9 @@ logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 LONGEST_WAIT_FOR_A_MESSAGE = timedelta(minutes=5)
+SECONDS_WITHOUT_BROKER = 3  # after a failure, so that a request that starts ten runs waits out one timeout, not ten
+
+_broker_failed_at = float("-inf")
 
 
 def enqueue(*, kind: str, title: str = "", arguments: dict[str, Any], run: Run | None = None) -> Job:
@@ -39,12 +42,16 @@ def enqueue_all(jobs: list[Job]) -> list[Job]:
 
 
 def _publish(ids: Iterable[int]) -> None:
+    global _broker_failed_at
+    if time.monotonic() - _broker_failed_at < SECONDS_WITHOUT_BROKER:
+        return
     try:
         with current_app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
             for job_id in ids:
                 current_app.send_task("attacks.work", [job_id], connection=connection, retry=False)
     except (BrokerError, OSError) as error:
+        _broker_failed_at = time.monotonic()
         logger.warning("The broker is out of reach (%s); the sweeper will try again.", type(error).__name__)
 
 
