@@ -10,7 +10,7 @@ from django.db.models import Max
 
 from annotation.models import Kind, Study
 from annotation.questions import TASK_BY_CODE
-from annotation.reports import tables
+from annotation.reports import tables, typesetting
 from annotation.reports.charts.results import report_charts
 from annotation.reports.exports import answer_rows, item_rows
 from annotation.reports.files import ANSWERS, MANIFEST
@@ -67,7 +67,7 @@ def _files(study: Study) -> Iterator[tuple[str, Iterable[bytes]]]:
     yield MANIFEST, [orjson.dumps(_manifest(study, report), option=orjson.OPT_INDENT_2)]
     yield "results.json", [orjson.dumps(report, option=orjson.OPT_INDENT_2)]
     yield "methods.txt", [methods_paragraph(study, report).encode()]
-    for extension, (write, _) in tables.FORMATS.items():
+    for extension, (write, _) in typesetting.FORMATS.items():
         yield f"table.{extension}", [write(report).encode()]
     for name, chart in report_charts(report).items():
         yield f"charts/{name}.svg", [chart.standalone().encode()]

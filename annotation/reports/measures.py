@@ -73,7 +73,7 @@ _WORDED = {
         question="Do people notice that a text was changed?",
         explanation="Volunteers read single texts, some changed and some not, and said which seemed modified. "
         "People also suspect untouched texts: those are false alarms. The nearer an attack comes to the "
-        "false-alarm rate, the better it hides.",
+        "false-alarm rate (the dashed line), the better it hides.",
         higher="was detected more often",
         tally="said modified",
         originals="False alarms",
@@ -83,7 +83,7 @@ _WORDED = {
         name="Pair accuracy",
         question="Can people pick the changed text from a pair?",
         explanation="Volunteers saw an original and its changed version, and picked the one that seemed modified. "
-        "Guessing scores 50%, so the nearer an attack comes to that, the better it hides.",
+        "Guessing scores 50% (the dashed line), so the nearer an attack comes to that, the better it hides.",
         higher="was picked out more often",
         tally="picked it out",
         chance=0.5,

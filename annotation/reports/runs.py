@@ -76,6 +76,12 @@ def _edits_by_tenth(run: Run) -> list[float]:
     places = [
         (start + end) / 2 / max(length, 1)
         for edits, length in successes.values_list("edit_rows", Length("original"))
-        for start, end, *_ in edits
+        for start, end, old, new in edits
+        if not _only_reformats(run, old, new)
     ]
     return (np.histogram(places, bins=10, range=(0, 1))[0] / max(len(places), 1)).tolist()
+
+
+def _only_reformats(run: Run, old: str, new: str) -> bool:
+    """Another tool may have lower-cased or re-spaced its whole output, and that is no part of the attack."""
+    return (run.lowercased or run.respaced) and "".join(old.lower().split()) == "".join(new.lower().split())

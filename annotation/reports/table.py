@@ -1,6 +1,7 @@
 """Answers as columns of numbers, whether they came from the database or from a file."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +37,8 @@ class AnswerTable:
         if mask.all():
             return self
         rows = np.flatnonzero(mask)
-        return replace(self, **{name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)})
+        columns: dict[str, Any] = {name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **columns)
 
     def of_task(self, name: str) -> "AnswerTable":
         return self.where(self.tasks == TASK_CODES[name])

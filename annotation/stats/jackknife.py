@@ -22,7 +22,7 @@ class Clusters(NamedTuple):
     @classmethod
     def of(cls, keys: Codes, values: Floats) -> "Clusters":
         distinct, position = np.unique(keys, return_inverse=True)
-        return cls(distinct, np.bincount(position, values), np.bincount(position).astype(float))
+        return cls(distinct, np.bincount(position, values).astype(float), np.bincount(position).astype(float))
 
     @property
     def freedom(self) -> float:

@@ -66,7 +66,7 @@ def validated_rate(successful: int, attempted: int, valid: Estimate) -> Estimate
 
 def _sum_by(groups: Codes, rows: Floats) -> Floats:
     sums = [np.bincount(groups, row) for row in rows.reshape(-1, len(groups))]
-    return np.array(sums).reshape(*rows.shape[:-1], -1)
+    return np.array(sums, dtype=float).reshape(*rows.shape[:-1], -1)
 
 
 def _item_terms(tallies: Floats) -> Floats:

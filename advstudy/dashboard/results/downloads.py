@@ -10,7 +10,7 @@ from django.shortcuts import render
 from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.results.responses import launched_study, study_file
 from annotation.models import ORIGINAL, Study
-from annotation.reports import exports, tables
+from annotation.reports import exports, tables, typesetting
 from annotation.reports.archive import export_archive
 from annotation.reports.measures import MEASURES
 from annotation.reports.paragraph import methods_paragraph
@@ -72,9 +72,9 @@ def payments(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 @reader
 def table(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
     study = launched_study(pk)
-    if extension not in tables.FORMATS:
+    if extension not in typesetting.FORMATS:
         raise Http404
-    write, content_type = tables.FORMATS[extension]
+    write, content_type = typesetting.FORMATS[extension]
     content = write(study_report(study)).encode()
     return study_file(study, "table", Export(iter([content]), f"{content_type}; charset=utf-8", extension))
 

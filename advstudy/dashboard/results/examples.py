@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
+from django.template.defaultfilters import pluralize
 
 from advstudy.dashboard.access import reader
 from advstudy.dashboard.results.responses import chart_export, launched_study, study_file
@@ -44,14 +45,14 @@ def patterns(request: HttpRequest, pk: int) -> HttpResponseBase:
 @reader
 def item(request: HttpRequest, pk: int) -> HttpResponse:
     items = Item.objects.filter(kind=Kind.DATA).select_related("method")
-    item = get_object_or_404(with_tallies(items.select_related("study")), pk=pk)
+    item = get_object_or_404(with_tallies(items.select_related("study")), pk=pk, study__in=Study.objects.all())
     answers = item.answers.select_related("volunteer").order_by("task", "pk")
     context = {
         "study": item.study,
         "item": item,
         "tallies": _tallies(item),
         "answers": [(answer, *answer_in_words(item.study, answer)) for answer in answers],
-        "siblings": items.filter(study=item.study, source=item.source).order_by("pk"),
+        "siblings": items.filter(study=item.study, source=item.source).order_by("method__pk"),
     }
     return render(request, "dashboard/results/item.html", context)
 
@@ -69,5 +70,7 @@ def _tallies(item: Item) -> list[tuple[str, str]]:
         if count := getattr(item, f"{task}_answers"):
             mean = getattr(item, f"{task}_mean")
             figure = f"{round(mean * count)} of {count}" if measure.is_share else f"{mean:.1f}"
-            tallies.append((figure, measure.tally if measure.is_share else f"{measure.tally} from {count}"))
+            tallies.append(
+                (figure, measure.tally if measure.is_share else f"{measure.tally} ({count} rater{pluralize(count)})")
+            )
     return tallies

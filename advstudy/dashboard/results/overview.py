@@ -35,6 +35,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
         "tasks": [_task_section(report, task) | {"chart": charts[task]} for task in report["tasks"]],
         "partly_represented": [name for name, v in report["validated"].items() if 0 < v["represented"] < 0.995],
         "exclusions": tables.with_and_without_exclusions(report),
+        "truth": tables.against_truth(report, study.simulation["effects"]) if study.simulation else None,
     }
     return render(request, "dashboard/results/overview.html", context)
 

@@ -14,7 +14,7 @@ from annotation.reports.measures import MEASURES
 
 @reader
 def record(request: HttpRequest, pk: int) -> HttpResponse:
-    volunteer = get_object_or_404(Volunteer.objects.select_related("study"), pk=pk)
+    volunteer = get_object_or_404(Volunteer.objects.select_related("study"), pk=pk, study__in=Study.objects.all())
     others = Answer.objects.filter(item=OuterRef("item"), task=OuterRef("task"), volunteer__excluded=False)
     others_mean = others.exclude(volunteer=volunteer).values("item").annotate(mean=Avg("value")).values("mean")
     answers = volunteer.answers.select_related("method").annotate(others=Subquery(others_mean)).order_by("position")

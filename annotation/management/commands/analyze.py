@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation.reports import tables
+from annotation.reports import tables, typesetting
 from annotation.reports.files import analyse_file
 from annotation.reports.measures import MEASURES
 from annotation.reports.ratings import MAIN_ROLES
@@ -55,10 +55,10 @@ class Command(base.Command):
         blocks = [
             *tables.cautions(report),
             f"{size}. In brackets, 95% intervals.",
-            tables.plain(tables.by_measure(report)),
+            typesetting.plain(tables.by_measure(report)),
         ]
         if (differences := tables.differences(report)).rows:
-            blocks.append(tables.plain(differences))
+            blocks.append(typesetting.plain(differences))
         for task, figures in report["tasks"].items():
             agreement = "not enough data" if figures["alpha"] is None else f"{figures['alpha']:z.2f}"
             verdicts = [f"  {c['a']} and {c['b']}: {c['verdict']}" for c in figures["comparisons"]]

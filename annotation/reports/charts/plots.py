@@ -10,7 +10,7 @@ from annotation.reports.measures import NOT_ENOUGH, PERCENT, Measure
 from annotation.reports.schema import Interval
 from annotation.stats.estimates import Scale
 
-_LONGEST_LABEL = 22  # characters that fit beside a figure and its interval on a phone
+_LINE, _BESIDE_A_FIGURE = 36, 17  # characters that fit on a phone
 
 
 class Row(NamedTuple):
@@ -62,13 +62,22 @@ def bars(canvas: Canvas, rows: Sequence[Row]) -> None:
             canvas.line((estimate["low"], top + 11), (estimate["high"], top + 11), "ink", stroke_width=1.5)
             for end in (estimate["low"], estimate["high"]):
                 canvas.line((end, top + 6), (end, top + 16), "ink", stroke_width=1.5)
-        canvas.y += 32
+        canvas.y += 34
         if raw is not None:
-            anchor = "end" if raw > 0.5 else "start"
-            canvas.note(raw, top + 36, f"{raw:.1%} fooled the model", text_anchor=anchor)
-            canvas.y += 8
-    canvas.y += 6
+            _raw_label(canvas, raw, estimate["high"] or estimate["mean"] or 0, top)
     canvas.axis([f"{tick / 4:.0%}" for tick in range(5)])
+
+
+def _raw_label(canvas: Canvas, raw: float, taken: float, top: float) -> None:
+    """At the end of the pale bar: after it, inside it or beneath it, wherever a phone has room."""
+    words, room = f"{raw:.1%} raw", 0.28
+    if max(raw, taken) < 1 - room:
+        canvas.note(max(raw, taken), top + 15, words, dx=6)
+    elif raw - taken > room:
+        canvas.text(raw, top + 15, words, text_anchor="end", font_size=12, dx=-6)
+    else:
+        canvas.note(raw, top + 36, words, text_anchor="end")
+        canvas.y += 12
 
 
 def stacks(canvas: Canvas, rows: Sequence[tuple[str, Sequence[int], Interval]]) -> None:
@@ -111,7 +120,7 @@ def histograms(canvas: Canvas, rows: Sequence[tuple[str, str, Sequence[float]]],
     """Shares in equal bins, on one scale, against the line that an even spread would follow."""
     height, most = 44, max((share for *_, shares in rows for share in shares), default=0) or math.inf
     for label, colour, shares in rows:
-        canvas.text(0, canvas.y + 15, _shorten(label, 2 * _LONGEST_LABEL), font_weight="bold")
+        canvas.text(0, canvas.y + 15, _shorten(label), font_weight="bold")
         floor = canvas.y + 22 + height
         for index, share in enumerate(shares):
             left, right, tall = (index + 0.04) / len(shares), (index + 0.96) / len(shares), height * share / most
@@ -125,8 +134,10 @@ def histograms(canvas: Canvas, rows: Sequence[tuple[str, str, Sequence[float]]],
 
 
 def _heading(canvas: Canvas, label: str, measure: Measure, estimate: Interval) -> None:
+    canvas.text(0, canvas.y + 15, _shorten(label), font_weight="bold")
+    if len(label) > _BESIDE_A_FIGURE:
+        canvas.y += 16
     y = canvas.y + 15
-    canvas.text(0, y, _shorten(label, _LONGEST_LABEL), font_weight="bold")
     if estimate["mean"] is None:
         canvas.note(1, y, NOT_ENOUGH, text_anchor="end")
     else:
@@ -136,6 +147,6 @@ def _heading(canvas: Canvas, label: str, measure: Measure, estimate: Interval) -
     canvas.y += 20
 
 
-def _shorten(label: str, longest: int) -> str:
+def _shorten(label: str) -> str:
     """Keeps both ends, since the names of runs often differ only in the last few characters."""
-    return label if len(label) <= longest else f"{label[: longest - 9]}…{label[-8:]}"
+    return label if len(label) <= _LINE else f"{label[: _LINE - 13]}…{label[-12:]}"

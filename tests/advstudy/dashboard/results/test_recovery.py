@@ -1,0 +1,30 @@
+import io
+
+import pytest
+from django.urls import reverse
+
+from annotation.reports.files import analyse_file
+from annotation.services.simulation import simulate
+from tests.annotation.factories import make_draft, make_runs
+
+EFFECTS = {"similarity": [4.3, 4.3, 3.0], "lineup": [0.4, 0.4, 0.8], "label": [0.9, 0.9, 0.6]}
+
+
+@pytest.mark.django_db
+def test_known_effects_are_recovered_on_the_dashboard_and_from_its_archive(reader):
+    study = simulate(make_draft(make_runs(120), "recommended", texts_per_method=90), effects=EFFECTS, seed=1)
+    response = reader.get(reverse("dashboard:results", args=[study.pk]))
+    tasks = response.context["report"]["tasks"]
+
+    truths = [(study.simulation["effects"][t][m], found) for t in tasks for m, found in tasks[t]["methods"].items()]
+    assert len(truths) == 11
+    assert sum(found["low"] <= truth <= found["high"] for truth, found in truths) >= 10
+    for task in ("similarity", "lineup"):
+        assert [gap["clear"] for gap in tasks[task]["comparisons"]] == [False, True, True]
+    assert "greedy was rated more similar than cv" in response.text
+    assert "cv was detected more often than global" in response.text
+
+    archive = reader.get(reverse("dashboard:results_archive", args=[study.pk])).getvalue()
+    again, _ = analyse_file(io.BytesIO(archive))
+    for method, figures in response.context["report"]["validated"].items():
+        assert again["validated"][method]["validated_rate"] == pytest.approx(figures["validated_rate"])

@@ -1,0 +1,170 @@
+import csv
+import html
+import io
+import re
+from xml.etree import ElementTree
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from annotation.models import PanelId, State, Study
+from annotation.questions import TASKS
+from tests.annotation.answered import answered_study
+
+pytestmark = pytest.mark.django_db
+
+
+def url(name, *args):
+    return reverse(f"dashboard:{name}", args=args)
+
+
+def body(response):
+    assert response.status_code == 200
+    return response.getvalue().decode("utf-8-sig")
+
+
+def pages_of(study):
+    pages = [url(name, study.pk) for name in ("results", "results_examples", "results_patterns", "results_paper")]
+    pages.append(url("study_item", study.items.first().pk))
+    return pages + [url("volunteer_record", volunteer.pk) for volunteer in study.volunteers.all()[:1]]
+
+
+def files_of(study):
+    files = [url("results_table", study.pk, extension) for extension in ("tex", "md", "csv")]
+    return [
+        *files,
+        url("results_answers", study.pk),
+        *(url(f"results_{n}", study.pk, "csv") for n in ("items", "validated")),
+    ]
+
+
+def charts_on(client, page):
+    return [page + html.unescape(link) for link in re.findall(r'href="(\?[^"]*svg=[^"]+)"', body(client.get(page)))]
+
+
+@pytest.mark.parametrize("answers", [0, 1, 40])
+@pytest.mark.parametrize("tasks", [tuple(TASKS), ("label",)])
+def test_thin_data_never_shows_nan_or_none(reader, answers, tasks):
+    study = answered_study(answers, tasks=tasks, state=State.OPEN)
+    for address in pages_of(study) + files_of(study):
+        assert not re.search(r"\b(nan|inf|None)\b(?! yet|</dd>)", body(reader.get(address))), address
+    assert "not enough data" in body(reader.get(url("results", study.pk))).lower() or answers == 40
+
+
+def test_a_verdict_and_p_values_wait_for_the_study_to_close(reader):
+    study = answered_study(3000, state=State.OPEN)
+    page = body(reader.get(url("results", study.pk)))
+    assert "Provisional" in page
+    assert not re.search("more similar than|p = |p &lt;", page)
+    Study.objects.update(state=State.CLOSED)
+    page = body(reader.get(url("results", study.pk)))
+    assert "greedy was rated more similar than cv" in page
+    assert "With and without the 8 excluded volunteers" in page
+
+
+def test_a_draft_has_no_results_and_a_deleted_study_has_no_pages(reader):
+    draft = Study.objects.create(name="Draft")
+    assert "no results until" in body(reader.get(url("results", draft.pk)))
+    assert reader.get(url("results_archive", draft.pk)).status_code == 404
+    study = answered_study(40, state=State.DELETED)
+    assert {reader.get(address).status_code for address in pages_of(study) + files_of(study)} == {404}
+
+
+def test_every_page_chart_and_file_of_a_simulated_study_says_so(reader):
+    real = answered_study()
+    effects = {task: dict.fromkeys(["greedy", "global", "cv", "original"], 1) for task in TASKS}
+    study = answered_study(simulation={"effects": effects})
+    charts = charts_on(reader, url("results", study.pk)) + charts_on(reader, url("results_patterns", study.pk))
+    assert len(charts) == 7 + 12
+    for address in [*pages_of(study), *charts[:8], *files_of(study)[:2]]:
+        assert "Simulated" in body(reader.get(address)), address
+    for address in files_of(study)[2:]:
+        response = reader.get(address)
+        assert "simulated" in response["Content-Disposition"]
+        assert {row["simulated"] for row in csv.DictReader(io.StringIO(body(response)))} == {"TRUE"}
+    assert not [address for address in pages_of(real) if "Simulated" in body(reader.get(address))]
+
+
+def test_names_and_texts_stay_text_in_pages_and_charts(reader):
+    study = answered_study(methods=("<script>&\x08", "b"), name='<script>"')
+    study.items.update(original="The film was a fine <script>")
+    for address in pages_of(study):
+        page = body(reader.get(address))
+        assert "<script>" not in page
+        assert " style=" not in page
+    chart = ElementTree.fromstring(body(reader.get(url("results", study.pk), {"svg": "similarity"})))
+    assert "<script>&" in chart.itertext()
+    assert r"$<$script$>$\&" in body(reader.get(url("results_table", study.pk, "tex")))
+    assert r"\<script>\&" in body(reader.get(url("results_table", study.pk, "md")))
+
+
+def test_panel_ids_are_in_the_payment_list_alone_and_that_is_for_researchers(reader, researcher, client):
+    study = answered_study(entry="panel")
+    PanelId.objects.create(study=study, volunteer=study.volunteers.first(), value="PANEL123")
+    assert not [address for address in pages_of(study) + files_of(study) if "PANEL123" in body(researcher.get(address))]
+    [row] = csv.DictReader(io.StringIO(body(researcher.get(url("results_payments", study.pk)))))
+    assert (row["panel_id"], row["outcome"]) == ("PANEL123", "completed")
+    assert reader.get(url("results_payments", study.pk)).status_code == 403
+    assert {client.get(address).status_code for address in pages_of(study) + files_of(study)} == {302}
+
+
+def test_more_answers_and_methods_take_no_more_queries(reader):
+    def queries(study):
+        counts = []
+        for address in pages_of(study):
+            with CaptureQueriesContext(connection) as captured:
+                body(reader.get(address))
+            counts.append(len(captured))
+        return counts
+
+    assert queries(answered_study(200, methods="ab")) == queries(answered_study(2000, methods="abcde"))
+
+
+def test_the_most_detected_examples_come_first_with_their_edits(reader):
+    study = answered_study()
+    response = reader.get(url("results_examples", study.pk), {"order": "detected", "method": "cv"})
+    items = [item for item, _ in response.context["entries"]]
+    assert {item.method.name for item in items} == {"cv"}
+    assert [item.lineup_mean for item in items] == sorted((item.lineup_mean for item in items), reverse=True)
+    assert "<del>fine</del><ins>decent</ins>" in body(response)
+
+
+def test_patterns_show_ratings_that_fall_with_the_share_of_words_changed(reader):
+    study = answered_study()
+    study.items.update(edit_rate=0.01)
+    study.items.filter(method__name="cv").update(edit_rate=0.09)
+    study.answers.filter(task=TASKS["similarity"].code).update(value=5)
+    study.answers.filter(task=TASKS["similarity"].code, method__name="cv").update(value=2)
+    _, charts = reader.get(url("results_patterns", study.pk)).context["sections"][0]
+    assert [(label, mean[:4]) for label, mean, _ in charts[0].table.rows] == [("1.0%", "5.00"), ("9.0%", "2.00")]
+
+
+def test_the_answer_download_filters_and_refuses_a_bad_date(reader):
+    address = url("results_answers", answered_study().pk)
+    chosen = {"task": "pair", "method": "cv", "until": "2026-03-02T09:05", "texts": "on"}
+    rows = list(csv.DictReader(io.StringIO(body(reader.get(address, chosen)))))
+    assert {(row["task"], row["method"], "decent" in row["text"]) for row in rows} == {("pair", "cv", True)}
+    assert max(row["answered_at"] for row in rows) < "2026-03-02T09:05"
+    assert "Enter a valid date" in body(reader.get(address, {"since": "yesterday"}))
+
+
+def test_the_methods_paragraph_follows_the_design(reader):
+    study = answered_study(tasks=("similarity",), highlight=False, max_words=90, lowercased=True)
+    paragraph = reader.get(url("results_paper", study.pk)).context["paragraph"]
+    for words in ("greedy, global and cv", "at most 90 words", "lower case", "not highlighted", "from 18 volunteers"):
+        assert words in paragraph
+    assert "72 answers from 2 excluded raters" in paragraph
+    assert "label" not in paragraph
+
+
+def test_a_researcher_excludes_and_reinstates_from_the_record(researcher, reader):
+    volunteer = answered_study(72).volunteers.first()
+    record = url("volunteer_record", volunteer.pk)
+    assert "Reason to exclude" in body(researcher.get(record))
+    assert "Reason to exclude" not in body(reader.get(record))
+    researcher.post(url("volunteer_exclude", volunteer.pk), {"excluded": "1", "reason": "Took part twice"})
+    page = body(researcher.get(record))
+    assert "Excluded: Took part twice" in page
+    assert "Reason to reinstate" in page

@@ -1,0 +1,40 @@
+import io
+
+import pytest
+from django.urls import reverse
+
+from attacks.services.imports.examples import import_examples
+
+pytestmark = pytest.mark.django_db
+WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+
+
+def run_changing(word, victim):
+    rows = [f"{WORDS} {n},{WORDS.replace(word, 'zero')} {n}" for n in "abc"]
+    file = io.BytesIO("\n".join(["original,adversarial", *rows]).encode())
+    return import_examples(file=file, name=word, victim=victim)["run"]
+
+
+def compare(client, *runs, **query):
+    return client.get(reverse("dashboard:run_compare"), {"runs": runs, **query})
+
+
+def test_the_comparison_shows_where_each_runs_edits_fall(reader):
+    runs = run_changing("one", "cnn"), run_changing("sixteen", "cnn")
+    response = compare(reader, *runs)
+    rows = response.context["charts"]["positions"].table.rows
+    assert (rows[0][1:], rows[-1][1:]) == (["100.0%", "0.0%"], ["0.0%", "100.0%"])
+    assert "different models" not in response.text
+    assert compare(reader, *runs, svg="positions")["Content-Type"] == "image/svg+xml"
+    assert compare(reader, *runs, svg="other").status_code == 404
+
+
+def test_runs_on_different_victims_are_never_compared_without_saying_so(reader):
+    assert (
+        "different models (bert, cnn)" in compare(reader, run_changing("one", "cnn"), run_changing("two", "bert")).text
+    )
+
+
+@pytest.mark.parametrize("runs", [(), ("x", "9" * 30, "-1", "404")])
+def test_choosing_no_run_leads_back_to_the_list(reader, runs):
+    assert compare(reader, *runs).url == reverse("dashboard:runs")
