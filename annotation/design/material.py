@@ -32,8 +32,7 @@ def settle(study: Study, plan: Plan) -> None:
     study.identical_pairs = sum(kind == Kind.IDENTICAL for kind, _, _ in plan.checks)
     study.planned_volunteers, study.planned_answers = plan.volunteers, plan.layout.places
     study.planned_seconds, study.labels = plan.seconds, plan.labels
-    study.lowercased = any(run.lowercased for run in plan.runs)
-    study.respaced = any(run.respaced for run in plan.runs)
+    study.lowercased, study.respaced = plan.form
 
 
 class Material:

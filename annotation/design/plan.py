@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
 
+from annotation.design.appearance import Form, common_form
 from annotation.design.layout import Layout, lay_out
 from annotation.design.sampling import Sampler, Version
 from annotation.design.successes import Offer, Success, read_offers
@@ -33,11 +34,11 @@ class TaskPlan:
 @dataclass
 class Plan:
     study: Study
-    runs: list[Run]
     offers: list[Offer]
     layout: Layout
     checks: list[tuple[Kind, Task, int]]  # each with its source
     labels: list[str]
+    form: Form
     notes: list[str]
 
     @property
@@ -111,7 +112,8 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     offers = read_offers(study, runs)
     counts = {task: study.per_volunteer[task.name] for task in study.tasks}
     labels = sorted({label for offer in offers for label in offer.labels})
-    notes = _notes_on_runs(runs, offers)
+    form = common_form(runs, offers)
+    notes = _notes_on_runs(offers, form)
     if LABEL in counts and (obstacle := _obstacle_to_labels(study, offers, labels)):
         del counts[LABEL]
         if not counts:
@@ -126,7 +128,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     layout = lay_out(study, counts, sampler, len(offers))
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)
-    return Plan(study, runs, offers, layout, sourced, labels if LABEL in counts else [], notes)
+    return Plan(study, offers, layout, sourced, labels if LABEL in counts else [], form, notes)
 
 
 def _obstacle_to_labels(study: Study, offers: list[Offer], labels: list[str]) -> str:
@@ -144,7 +146,7 @@ def _obstacle_to_labels(study: Study, offers: list[Offer], labels: list[str]) ->
     return ""
 
 
-def _notes_on_runs(runs: list[Run], offers: list[Offer]) -> list[str]:
+def _notes_on_runs(offers: list[Offer], form: Form) -> list[str]:
     notes = []
     if len(victims := dict.fromkeys(offer.method.victim for offer in offers)) > 1:
         notes.append(
@@ -153,7 +155,7 @@ def _notes_on_runs(runs: list[Run], offers: list[Offer]) -> list[str]:
         )
     if not offers[0].method.shared:
         notes.append("No source was flipped by every method, so the methods cannot be compared like for like.")
-    forms = {"in lower case": any(r.lowercased for r in runs), "with standard spacing": any(r.respaced for r in runs)}
+    forms = {"in lower case": form.lowercased, "with standard spacing": form.respaced}
     if used := [form for form, needed in forms.items() if needed]:
         notes.append(f"All texts will be shown {' and '.join(used)}, or one tool's output would stand out.")
     return notes

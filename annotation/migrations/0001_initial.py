@@ -377,7 +377,7 @@ class Migration(migrations.Migration):
                     "class_names",
                     models.JSONField(
                         blank=True,
-                        default=dict,
+                        default=annotation.models.wording.default_class_names,
                         help_text="Label -> what people see.",
                         validators=[annotation.models.validators.validate_class_names],
                     ),

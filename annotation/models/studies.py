@@ -153,7 +153,10 @@ class Study(models.Model):
     title = models.CharField(max_length=200, default=wording.default_title, help_text="What volunteers see.")
     scale = models.JSONField(default=wording.default_scale, validators=[validators.validate_scale])
     class_names = models.JSONField(
-        default=dict, blank=True, validators=[validators.validate_class_names], help_text="Label -> what people see."
+        default=wording.default_class_names,
+        blank=True,
+        validators=[validators.validate_class_names],
+        help_text="Label -> what people see.",
     )
     questions = models.JSONField(default=wording.default_questions, validators=[validators.validate_task_wording])
     task_instructions = models.JSONField(

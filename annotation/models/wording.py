@@ -13,7 +13,7 @@ def default_title() -> str:
 def default_consent() -> str:
     return _(
         "We are studying how people read texts that a computer may have changed. You will read some texts and "
-        "answer one question about each. They come from public sources, and some may be blunt or unpleasant.\n\n"
+        "answer one question about each. Some of them may be blunt or unpleasant.\n\n"
         "We record your answers and how long they take, under a made-up code. We do not ask for your name or store "
         "your IP address. The answers may be published, without anything that identifies you.\n\n"
         "Taking part is your choice. You can stop at any time, or withdraw and have your answers erased."
@@ -34,3 +34,7 @@ def default_task_instructions() -> dict[str, str]:
 
 def default_scale() -> list[str]:
     return [str(point) for point in DEFAULT_SCALE]
+
+
+def default_class_names() -> dict[str, str]:
+    return {"neg": _("Negative"), "pos": _("Positive")}

@@ -1,6 +1,5 @@
 """What a page shows. Templates get plain words and numbers from here, never an item, so they have nothing to leak."""
 
-import math
 from html import escape
 from typing import Any
 
@@ -33,17 +32,15 @@ def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -
         "part": task.title,
         "instructions": study.task_instructions.get(task.name, task.instructions),
         "percent": str(100 * step.position // length),
-        "minutes": math.ceil(step.seconds_left / 60),
+        "minutes": max(1, round(step.seconds_left / 60)),
     }
     if item is None:
         return "volunteer/instructions.html", context | {"general": "" if step.position else study.instructions}
 
     marked = step.page == Page.FEEDBACK or (task is SIMILARITY and study.highlight)
     if task.shows_both:
-        sides = [
-            _as_html(item, variant=variant, marked=marked) for variant in (step.variant_first, not step.variant_first)
-        ]
-        context["texts"] = list(zip([_("Text A"), _("Text B")], sides, strict=True))
+        sides = [(_("Text A"), step.variant_first), (_("Text B"), not step.variant_first)]
+        context["texts"] = [(name, _as_html(item, variant=variant, marked=marked)) for name, variant in sides]
     else:
         context["texts"] = [("", _as_html(item, variant=True, marked=marked))]
     context["practice"] = item.kind == Kind.PRACTICE
@@ -58,25 +55,17 @@ def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -
 
 
 def _as_html(item: Item, *, variant: bool, marked: bool) -> SafeString:
+    """Paragraphs or, for a sentence pair, named fields."""
     parts = [(new if variant else old, changed and marked) for old, new, changed in pieces(item.original, item.edits)]
-    fields = named_fields("".join(text for text, _marked in parts))
-    if not fields:
-        return mark_safe(f'<p class="prose" dir="auto">{_stretch(parts, 0, math.inf)}</p>')
-    lines = "".join(text for text, _marked in parts).split("\n")
-    rows, end = [], -1
-    for line, (name, value) in zip(lines, fields, strict=True):
-        end += len(line) + 1
-        rows.append(
-            f'<dt>{escape(name)}</dt><dd class="prose" dir="auto">{_stretch(parts, end - len(value), end)}</dd>'
-        )
-    return mark_safe(f"<dl>{''.join(rows)}</dl>")
-
-
-def _stretch(parts: list[tuple[str, bool]], start: int, end: float) -> str:
-    """The characters from `start` to `end`, escaped, with the marked ones highlighted."""
-    html, offset = [], 0
-    for text, marked in parts:
-        if offset < end and (inside := text[max(0, start - offset) : int(min(len(text), end - offset))]):
-            html.append(f"<mark>{escape(inside)}</mark>" if marked else escape(inside))
-        offset += len(text)
-    return "".join(html)
+    lines = [""]
+    for text, highlighted in parts:
+        for number, stretch in enumerate(escape(text).split("\n")):
+            if number:
+                lines.append("")
+            lines[-1] += f"<mark>{stretch}</mark>" if highlighted and stretch else stretch
+    names = [name for name, _value in named_fields(item.original)]
+    if len(names) == len(lines) and all(line.startswith(f"{n}: ") for n, line in zip(names, lines, strict=True)):
+        fields = (line.split(": ", 1) for line in lines)
+        rows = "".join(f'<dt>{name}</dt><dd class="prose" dir="auto">{value}</dd>' for name, value in fields)
+        return mark_safe(f"<dl>{rows}</dl>")
+    return mark_safe("".join(f'<p class="prose" dir="auto">{line}</p>' for line in lines if line.strip()))

@@ -30,6 +30,5 @@ def preview(request: HttpRequest, study: Study) -> HttpResponse:
         step.key = str(step.position + 1)
         passed = step.item is not None and request.GET.get("choice") in map(str, step.item.accepted)
         template, context = screens.step(study, step, length=len(steps), passed=passed)
-    return render(
-        request, template, context | {"method": "get", "preview": reverse("dashboard:study", args=[study.pk])}
-    )
+    context |= {"method": "get", "preview": reverse("dashboard:study", args=[study.pk])}
+    return render(request, template, context)

@@ -1,0 +1,30 @@
+"""A volunteer's page as a person reads it, from its HTML alone."""
+
+import re
+from html import unescape
+from random import Random
+
+
+class Page:
+    def __init__(self, html):
+        self.html = html
+        self.fields = {
+            name: unescape(value) for name, value in re.findall(r'"hidden" name="(\w+)" value="(.*?)"', html)
+        }
+        self.key = self.fields.get("step")
+        self.options = [unescape(option) for option in re.findall(r"</b> <span>(.*?)</span>", html)]
+        cards = re.findall(r'<div class="card">(?:<h2>.*?</h2>)?(.*?)</div>', html, re.DOTALL)
+        self.texts = [unescape(re.sub(r"<.*?>", "", card.replace("</p><p", "</p>\n<p"))) for card in cards]
+
+    def choice(self, random=Random(0)):  # noqa: B008
+        """That of someone who reads: it passes every check, and is otherwise random. None if nothing is asked."""
+        if not self.options:
+            return None
+        if told := re.search(r"reading check, so please answer “(.+?)”", " ".join(self.texts)):
+            return 1 + [option.lower() for option in self.options].index(told[1].lower())
+        if len(self.options) == 5 and len(set(self.texts)) < len(self.texts):
+            return 5
+        return random.randint(1, len(self.options))
+
+    def form(self, choice=None):
+        return {"step": self.key} | ({"choice": str(choice)} if choice else {})
