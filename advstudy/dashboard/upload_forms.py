@@ -16,7 +16,7 @@ COLUMNS = {
         "label": "True label",
         "outcome": "Outcome",
         "method": "Method",
-        "victim": "Victim",
+        "victim": "Model attacked",
     },
 }
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|json|jsonl|ndjson|xlsx|gz|tgz|tar|zip))+$", re.IGNORECASE)

@@ -25,7 +25,7 @@ ROLES = {
     "label": ["label", "ground_truth_output", "data.y", "ground_truth", "true_label", "gold_label", "class", "y"],
     "method": ["method", "attack", "attack_name", "attack_method", "recipe", "attacker"],
     "victim": ["victim", "victim_model", "target_model", "model"],
-    "outcome": ["outcome", "result_type", "success", "succeeded", "successful", "is_success", "attack_success"],
+    "outcome": ["outcome", "result_type", "success", "succeeded", "successful", "attack_success", "status", "result"],
     "queries": ["queries", "num_queries", "metrics.Victim Model Queries"],
     "class_before": ["class_before", "original_output", "output_1", "original_prediction", "orig_pred"],
     "class_after": ["class_after", "perturbed_output", "output_2", "adversarial_prediction", "adv_pred"],

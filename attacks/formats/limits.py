@@ -6,6 +6,7 @@ MB = 1024 * 1024
 
 FILE_BYTES = 512 * MB
 UNPACKED_BYTES = 1024 * MB
+PACKING_RATIO = 400  # real text packs three to twenty times smaller, and a bomb a thousand
 ROWS = 2_000_000
 COLUMNS = 1_000
 ROW_CHARACTERS = 2_000_000
@@ -24,7 +25,9 @@ def check_file_size(size: int) -> None:
         raise InputError(FILE_TOO_LARGE, "file")
 
 
-def check_unpacked_size(size: int) -> None:
+def check_unpacked_size(size: int, packed_size: int) -> None:
+    if size > max(64 * MB, PACKING_RATIO * packed_size):
+        raise InputError(f"The file unpacks to more than {PACKING_RATIO} times its size. Unpack it first.", "file")
     if size > UNPACKED_BYTES:
         raise InputError(f"The file unpacks to more than {UNPACKED_BYTES // MB:,} MB. Split it.", "file")
 

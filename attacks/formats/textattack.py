@@ -52,6 +52,9 @@ def _without_brackets(text: str, counterpart: str) -> str:
     """Marks show changes, so lone brackets that stand alike in both texts, as in a wiki link, are the writer's own."""
     if text == counterpart:
         return text
+    parts = _BRACKETS.split(text)
+    if set(parts[1::2]).isdisjoint(_BRACKETS.findall(counterpart)):
+        return "".join(parts)
     unchanged = set(map(_surroundings, _BRACKETS.finditer(counterpart)))
 
     def replace(match: re.Match[str]) -> str:

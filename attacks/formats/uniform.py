@@ -15,8 +15,8 @@ _SPACED_ENTITY = re.compile(r"& *(#?) *(amp|quot|apos|lt|gt|nbsp|\d{2,5}) *;")
 _TREEBANK_QUOTE = re.compile(r"` ?`|' ?'")
 _TREEBANK_SPLIT = re.compile(r"(?<=\w) (?=n ['’] t\b)|(?<=\bcan) (?=not\b)|(?<=\b[gw][oa]n) (?=na\b)", re.IGNORECASE)
 _CLITIC = re.compile(r"(?<=\w) (['’]) (?=(?:s|t|d|m|ll|re|ve)\b)", re.IGNORECASE)
-_INSIDE_NUMBER = re.compile(r"(?<=\d) ([.,:]) (?=\d)")
-_CLOSE_UP = re.compile(r" (?=[.,;:!?%)\]”…])|(?<=[(\[“$£€]) ")
+_INSIDE_NUMBER = re.compile(r"(?<=\d) (\.|,(?= \d{3}\b)|:(?= \d{2}\b)) (?=\d)")
+_CLOSE_UP = re.compile(r" (?=[.,;:!?%)\]”…])|(?<=[(\[“$£€]) |(?<=-) (?=-)")
 FIELD_NAME = r"[^\W\d_][\w-]{0,30}"
 _FIELD = re.compile(rf"({FIELD_NAME}) ?: (.*)")
 

@@ -30,12 +30,13 @@ _OTHER_KINDS = {
 
 
 def find_layouts(file: IO[bytes], cleanup: ExitStack) -> Iterator[Layout]:
-    limits.check_file_size(file.seek(0, io.SEEK_END))
+    size = file.seek(0, io.SEEK_END)
+    limits.check_file_size(size)
     head = _head(file)
     if head.startswith(b"PK\x03\x04"):
-        return _zip_layouts(file, cleanup)
+        return _zip_layouts(file, size, cleanup)
     if head.startswith(b"\x1f\x8b"):
-        file = _unpacked(gzip.GzipFile(fileobj=file, mode="rb"), cleanup)
+        file = _unpacked(gzip.GzipFile(fileobj=file, mode="rb"), size, cleanup)
     return _plain_layouts(file)
 
 
@@ -46,13 +47,13 @@ def _head(stream: IO[bytes]) -> bytes:
     return head
 
 
-def _unpacked(packed: io.BufferedIOBase | IO[bytes], cleanup: ExitStack) -> IO[bytes]:
+def _unpacked(packed: io.BufferedIOBase | IO[bytes], packed_size: int, cleanup: ExitStack) -> IO[bytes]:
     """Unpacked once, to disk: a bomb or a damaged end is then met before any row is read."""
     copy = cleanup.enter_context(TemporaryFile())  # noqa: SIM115
     with packed:
         while block := packed.read(limits.MB):
             copy.write(block)
-            limits.check_unpacked_size(copy.tell())
+            limits.check_unpacked_size(copy.tell(), packed_size)
     return copy
 
 
@@ -66,12 +67,12 @@ def _plain_layouts(stream: IO[bytes]) -> Iterator[Layout]:
     return json_rows.layouts(stream) if json_rows.is_json(head) else delimited.layouts(stream)
 
 
-def _zip_layouts(file: IO[bytes], cleanup: ExitStack) -> Iterator[Layout]:
+def _zip_layouts(file: IO[bytes], packed_size: int, cleanup: ExitStack) -> Iterator[Layout]:
     if sum(block.count(_ZIP_ENTRY) for block in iter(lambda: file.read(limits.MB), b"")) > ZIP_ENTRIES:
         raise InputError(f"The archive holds more than {ZIP_ENTRIES:,} files.", "file")
     archive = cleanup.enter_context(zipfile.ZipFile(file))
     size = sum(member.file_size for member in archive.infolist())
-    limits.check_unpacked_size(size)
+    limits.check_unpacked_size(size, packed_size)
     for member in archive.infolist():
         if member.header_offset < 0:
             raise zipfile.BadZipFile("bytes are missing")
@@ -81,5 +82,5 @@ def _zip_layouts(file: IO[bytes], cleanup: ExitStack) -> Iterator[Layout]:
     if "[Content_Types].xml" in names:
         return workbook.layouts(file, size, cleanup)
     if len(names) == 1:
-        return _plain_layouts(_unpacked(archive.open(names[0]), cleanup))
+        return _plain_layouts(_unpacked(archive.open(names[0]), packed_size, cleanup))
     return iter([folders.zip_layout(archive)])

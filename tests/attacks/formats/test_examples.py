@@ -120,6 +120,11 @@ def test_rows_that_are_no_example_are_listed():
     assert [line for line, _ in problems] == [2, 3, 4, 5]
 
 
+def test_a_result_column_is_the_outcome_when_another_holds_the_text():
+    [example], _ = examples_in("result,original,adversarial\nFailed,a,b\n")
+    assert (example.adversarial, example.outcome) == ("b", "failed")
+
+
 def test_too_few_class_names_are_refused():
     with pytest.raises(InputError, match="needs 3 names"):
         survey_of("original,adversarial,label\na,b,2\n", ["x", "y"])

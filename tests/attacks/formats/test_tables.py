@@ -115,6 +115,7 @@ REFUSALS = {
     "damaged or cut short": gzip.compress(CSV.encode())[:-9],
     "not valid on line 3": '[\n{"text": "a", "label": 1},\n{"text" "b"}\n]',
     "ends too early": '[{"text": "a", "label": 1}',
+    "400 times its size": gzip.compress(b"a,b\n" * limits.MB) * 20,
     "Parquet": b"PAR1....",
     "nested": '{"text": "a", "label": 1}\n' + '{"a":' * 100_000,
     "more than 1,000 different labels": "text,label\n" + "".join(f"a,{n}\n" for n in range(1001)),
@@ -153,7 +154,7 @@ def test_limits_are_enforced(monkeypatch, limit, value, content):
     ("start", "filler"), [(b"text,label\n", b"aaaa"), (b"text,label\n", b'"\n",'), (b'[{"text": "', b"aaaa")]
 )
 def test_an_endless_row_is_refused_without_being_held_in_memory(start, filler):
-    bomb = gzip.compress(start) + gzip.compress(filler * (limits.MB // 4)) * 100
+    bomb = gzip.compress(start) + gzip.compress(filler * (limits.MB // 4)) * 60
     tracemalloc.start()
     with pytest.raises(InputError, match="longer than"):
         texts_in(bomb)
