@@ -22,7 +22,6 @@ REVIEWS = DATA / "sample-reviews.csv"
 DATASET_NAME = "sample-reviews"
 METHODS = ("greedy", "global", "cv")
 STUDY_NAME = "Demo: film reviews"
-DESIGN = {"template": "short", "texts_per_method": 40, "volunteer_limit": 20}
 
 
 def demo_study(progress: Callable[[int, int], None]) -> Study:
@@ -32,16 +31,23 @@ def demo_study(progress: Callable[[int, int], None]) -> Study:
     study = Study.objects.filter(token=token).first() or _draft(token, _attacked_reviews(progress))
     if not study.launched:
         # Before the launch, so that a start cut short simulates again, and a deleted copy stays deleted.
-        for earlier in Study.objects.filter(simulation__isnull=False, seed=study.seed):
-            delete_study(earlier)
-        simulate(study)
+        _simulate_at_full_size(study)
         launch(study, wait=True)
     return study
 
 
+def _simulate_at_full_size(study: Study) -> None:
+    """With the recommended design, which has every task and enough answers to fill each part of the results."""
+    for cut_short in Study.objects.filter(seed=study.seed).exclude(pk=study.pk):
+        delete_study(cut_short)
+    pattern = create_study(name=STUDY_NAME, runs=study.runs.order_by("pk"), seed=study.seed)
+    simulate(pattern)
+    delete_study(pattern)
+
+
 @transaction.atomic
 def _draft(token: str, runs: list[Run]) -> Study:
-    study = create_study(name=STUDY_NAME, runs=runs, **DESIGN)
+    study = create_study(name=STUDY_NAME, runs=runs, template="short", answers_per_item=1, texts_per_method=40)
     study.token = token
     study.save()
     return study
