@@ -36,7 +36,7 @@ def find_layouts(file: IO[bytes], cleanup: ExitStack) -> Iterator[Layout]:
     if head.startswith(b"PK\x03\x04"):
         return _zip_layouts(file, size, cleanup)
     if head.startswith(b"\x1f\x8b"):
-        file = _unpacked(gzip.GzipFile(fileobj=file, mode="rb"), size, cleanup)
+        file = _unpacked(gzip.GzipFile(fileobj=file, mode="rb"), file, cleanup)
     return _plain_layouts(file)
 
 
@@ -47,13 +47,13 @@ def _head(stream: IO[bytes]) -> bytes:
     return head
 
 
-def _unpacked(packed: io.BufferedIOBase | IO[bytes], packed_size: int, cleanup: ExitStack) -> IO[bytes]:
+def _unpacked(packed: io.BufferedIOBase | IO[bytes], source: IO[bytes], cleanup: ExitStack) -> IO[bytes]:
     """Unpacked once, to disk: a bomb or a damaged end is then met before any row is read."""
     copy = cleanup.enter_context(TemporaryFile())  # noqa: SIM115
     with packed:
         while block := packed.read(limits.MB):
             copy.write(block)
-            limits.check_unpacked_size(copy.tell(), packed_size)
+            limits.check_unpacked_size(copy.tell(), source.tell())
     return copy
 
 
@@ -82,5 +82,5 @@ def _zip_layouts(file: IO[bytes], packed_size: int, cleanup: ExitStack) -> Itera
     if "[Content_Types].xml" in names:
         return workbook.layouts(file, size, cleanup)
     if len(names) == 1:
-        return _plain_layouts(_unpacked(archive.open(names[0]), packed_size, cleanup))
+        return _plain_layouts(_unpacked(archive.open(names[0]), file, cleanup))
     return iter([folders.zip_layout(archive)])

@@ -115,7 +115,7 @@ REFUSALS = {
     "damaged or cut short": gzip.compress(CSV.encode())[:-9],
     "not valid on line 3": '[\n{"text": "a", "label": 1},\n{"text" "b"}\n]',
     "ends too early": '[{"text": "a", "label": 1}',
-    "400 times its size": gzip.compress(b"a,b\n" * limits.MB) * 20,
+    "400 times its size": gzip.compress(b"a,b\n" * limits.MB) * 1000,
     "Parquet": b"PAR1....",
     "nested": '{"text": "a", "label": 1}\n' + '{"a":' * 100_000,
     "more than 1,000 different labels": "text,label\n" + "".join(f"a,{n}\n" for n in range(1001)),
