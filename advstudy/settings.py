@@ -1,5 +1,6 @@
 """One settings file, fed by the environment. docs/deployment.md lists the variables."""
 
+import re
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,10 +19,12 @@ SECRET_KEY = env.str("ADVSTUDY_SECRET_KEY", default="") or kept_secret(HOME / "s
 
 # Address
 
-PUBLIC_URL = env.str("ADVSTUDY_PUBLIC_URL", default="").rstrip("/")
+PUBLIC_URL = env.str("ADVSTUDY_PUBLIC_URL", default="").strip().rstrip("/").lower()
 BEHIND_HTTPS_PROXY = PUBLIC_URL.startswith("https://")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ADVSTUDY_ALLOWED_HOSTS", default=[])]
 if PUBLIC_URL:
+    if not re.fullmatch(r"https?://[^/?#@\s]+", PUBLIC_URL):
+        raise SystemExit("ADVSTUDY_PUBLIC_URL must look like https://study.example.org, with no path after the name.")
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if BEHIND_HTTPS_PROXY:
@@ -42,13 +45,13 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "axes",
-    "rest_framework",
     "drf_spectacular_sidecar",
     "attacks",
     "annotation",
     "advstudy",
 ]
 MIDDLEWARE = [
+    "advstudy.api.errors.middleware",
     "advstudy.proxy.forwarded_address",
     "django.middleware.security.SecurityMiddleware",
     "advstudy.request_size.refuse_oversized",
@@ -58,6 +61,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "advstudy.request_size.refuse_large_from_strangers",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -128,7 +132,6 @@ LOGIN_REDIRECT_URL = "dashboard:home"
 NEW_VOLUNTEERS_PER_HOUR = env.int("ADVSTUDY_NEW_VOLUNTEERS_PER_HOUR", default=600)  # from one address: a lecture hall
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "dashboard/locked_out.html"
 CONTENT_SECURITY_POLICY = {
@@ -140,6 +143,37 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": ["'none'"],
         "form-action": ["'self'"],
     }
+}
+
+# The API. Everything is given by name, so that only the web process imports it.
+
+API_REQUESTS_PER_MINUTE = env.int("ADVSTUDY_API_REQUESTS_PER_MINUTE", default=3000)  # for a user, in a web process
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["advstudy.api.access.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["advstudy.api.access.Throttle"],
+    "DEFAULT_RENDERER_CLASSES": ["advstudy.api.json.Renderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "advstudy.api.json.Negotiation",
+    "DEFAULT_SCHEMA_CLASS": "advstudy.api.schema.EndpointSchema",
+    "EXCEPTION_HANDLER": "advstudy.api.errors.handle",
+    "NON_FIELD_ERRORS_KEY": "__all__",  # as in Django's models
+    "DATETIME_FORMAT": None,  # left to the renderer
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "advstudy",
+    "VERSION": "1",
+    "DESCRIPTION": "Upload texts, attack them, run a study and read its answers. "
+    "Make a token [in the dashboard](/admin/api/), and give it under Authorize to try things here.",
+    "OAS_VERSION": "3.1.0",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "COMPONENT_SPLIT_PATCH": False,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "SORT_OPERATIONS": False,
+    "SORT_OPERATION_PARAMETERS": False,
+    "POSTPROCESSING_HOOKS": [
+        "advstudy.api.schema.make_exact",
+        "drf_spectacular.hooks.postprocess_schema_enum_id_removal",
+    ],
 }
 
 # What the dashboard and the API may choose from, as NAME=WHERE,... Only the server's owner can add to these.

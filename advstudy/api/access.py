@@ -1,0 +1,31 @@
+"""Who is calling, and how often they may."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
+from rest_framework.request import Request
+from rest_framework.throttling import UserRateThrottle
+
+from advstudy.models import Token
+from advstudy.tokens import use_token
+
+
+class TokenAuthentication(BaseAuthentication):
+    """A dashboard session counts for nothing here, so no other site can make a browser call the API."""
+
+    def authenticate(self, request: Request) -> tuple[User, Token]:
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() not in ("bearer", "token"):
+            raise NotAuthenticated("Send the header “Authorization: Bearer TOKEN”. Make a token at /admin/api/.")
+        if token := use_token(secret.strip()):
+            return token.user, token
+        raise AuthenticationFailed("This token is unknown or revoked, or its user is switched off.")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class Throttle(UserRateThrottle):
+    def get_rate(self) -> str:
+        return f"{settings.API_REQUESTS_PER_MINUTE}/minute"

@@ -1,0 +1,122 @@
+"""A study's settings, plan and progress as JSON."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from advstudy.api.inputs import reference
+from advstudy.api.outputs import Record, Shaped
+from annotation.design.templates import TEMPLATES
+from annotation.models import Method, Study
+from annotation.questions import TASKS
+from attacks.models import Run
+
+
+def _wording(**options: Any) -> serializers.DictField:
+    return serializers.DictField(child=serializers.CharField(trim_whitespace=False), required=False, **options)
+
+
+class StudyChangesSerializer(serializers.ModelSerializer):
+    runs = serializers.ListField(child=reference(Run.objects.visible()), required=False, help_text="Finished ones.")
+    per_volunteer = serializers.DictField(
+        child=serializers.IntegerField(), required=False, help_text=f"Answers asked of each, in {', '.join(TASKS)}."
+    )
+    scale = serializers.ListField(child=serializers.CharField(), required=False, help_text="Five points, from 1.")
+    class_names = _wording(help_text="Label -> what people see.")
+    questions = _wording(help_text="By task. Tasks left out stay as they are.")
+    task_instructions = _wording(help_text="By task. Tasks left out stay as they are.")
+
+    class Meta:
+        model = Study
+        fields: tuple[str, ...] = ("runs", *Study.SETTINGS)
+        extra_kwargs = {"name": {"required": False}}
+
+
+class NewStudySerializer(StudyChangesSerializer):
+    runs = serializers.ListField(child=reference(Run.objects.visible()), help_text="Finished ones.")
+    template = serializers.ChoiceField(list(TEMPLATES), required=False, help_text="Fills in the settings left out.")
+
+    class Meta:
+        model = Study
+        fields = ("template", *StudyChangesSerializer.Meta.fields)
+
+
+class StudyMethodSerializer(Record):
+    recipe = Shaped(dict[str, Any], help_text="Empty for an import.")
+
+    class Meta:
+        model = Method
+        fields = ("name", "run", "victim", "dataset", "successful", "attempted", "shared", "recipe")
+
+
+class StudySerializer(Record):
+    simulated = serializers.BooleanField(help_text="Whether a program gave its answers.")
+    simulation = Shaped(dict[str, Any] | None, help_text="The true effects, if so.")
+    launching = serializers.BooleanField(help_text="Whether a job is launching this draft.")
+    methods = StudyMethodSerializer(many=True, help_text="Frozen at launch.")
+    labels = Shaped(list[str], help_text="The label task's classes, in the order offered.")
+    per_volunteer = Shaped(dict[str, int])
+    scale = Shaped(list[str])
+    class_names = Shaped(dict[str, str])
+    questions = Shaped(dict[str, str])
+    task_instructions = Shaped(dict[str, str])
+
+    class Meta:
+        model = Study
+        fields = (
+            *("id", "name", "state", "simulated", "launching", "runs", "methods", "created_at", "launched_at"),
+            *("closed_at", "planned_volunteers", "planned_answers", "planned_seconds", "labels", "lowercased"),
+            *("respaced", "simulation", "entry", "panel_parameter", "lease_minutes", *Study.DESIGN, *Study.WORDING),
+        )
+
+
+class LinksSerializer(Record):
+    simulated = serializers.BooleanField()
+    join = serializers.CharField(allow_null=True, help_text="To hand out. Null for a study entered by invitation.")
+
+    class Meta:
+        model = Study
+        fields = ("simulated", "join", *Study.EXITS)
+
+
+class TaskPlanSerializer(serializers.Serializer):
+    task = serializers.CharField(source="task.name")
+    variants = serializers.IntegerField()
+    answers = serializers.IntegerField()
+    per_volunteer = serializers.FloatField()
+    detectable = serializers.FloatField(
+        allow_null=True, help_text="The smallest difference between two methods that is found four times in five."
+    )
+
+
+class NeededSerializer(serializers.Serializer):
+    task = serializers.CharField(source="task.name")
+    difference = serializers.FloatField(help_text="In the task's own unit.")
+    volunteers = serializers.IntegerField()
+    shared_sources = serializers.IntegerField()
+    texts_per_method = serializers.IntegerField()
+
+
+class PlanSerializer(serializers.Serializer):
+    simulated = serializers.BooleanField(source="plan.study.simulated")
+    volunteers = serializers.IntegerField(source="plan.volunteers")
+    minutes = serializers.IntegerField(source="plan.minutes", help_text="For each volunteer.")
+    texts_per_method = serializers.IntegerField(source="plan.layout.texts_per_method")
+    shared_sources = serializers.IntegerField(source="plan.shared_sources", help_text="Flipped by every method.")
+    tasks = TaskPlanSerializer(source="plan.tasks", many=True)
+    methods = StudyMethodSerializer(source="plan.methods", many=True)
+    notes = Shaped(list[str], source="plan.notes")
+    needed = NeededSerializer(allow_null=True, help_text="The size that would find `difference`.")
+
+
+class ProgressSerializer(serializers.Serializer):
+    simulated = serializers.BooleanField()
+    complete = serializers.BooleanField(help_text="Whether every place has its answer.")
+    filled = serializers.IntegerField(help_text="Places with an answer.")
+    wanted = serializers.IntegerField(help_text="Places in all. The other figures count volunteers.")
+    answering = serializers.IntegerField()
+    finished = serializers.IntegerField()
+    left = serializers.IntegerField()
+    withdrawn = serializers.IntegerField()
+    excluded = serializers.IntegerField()
+    flagged = serializers.IntegerField()
