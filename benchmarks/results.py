@@ -11,6 +11,7 @@ import time
 import tracemalloc
 import warnings
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import django
 import pandas as pd
@@ -29,14 +30,22 @@ EVERYTHING = """
 """
 
 
-def seconds(action, repeats):
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # of this process, so without a PostgreSQL server's
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} CPU)"
+
+
+def cost(action, repeats):
     """The best of a few tries, since a shared machine only ever adds time."""
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.process_time()
         action()
-        times.append(time.perf_counter() - started)
-    return min(times)
+        times.append((time.perf_counter() - started, time.process_time() - used))
+    return Cost(*map(min, zip(*times, strict=True)))
 
 
 def read(query, study):
@@ -51,13 +60,13 @@ def time_page(client, study):
     with CaptureQueriesContext(connection) as queries:
         load()
     count = len(queries)
-    ours = seconds(load, 5)
-    baseline = seconds(lambda: read(MEANS, study).groupby(["task", "method_id"]).value.mean(), 3)
+    ours = cost(load, 5)
+    baseline = cost(lambda: read(MEANS, study).groupby(["task", "method_id"]).value.mean(), 3)
     print(
-        f"Page,   {study.planned_answers:>9,} answers: {ours:6.2f} s, {count} queries (pandas {baseline:.2f} s)",
+        f"Page,   {study.planned_answers:>9,} answers: {ours}, {count} queries; pandas {baseline}",
         flush=True,
     )
-    return ours
+    return ours.seconds
 
 
 def time_export(client, study, extension):
@@ -71,18 +80,18 @@ def time_export(client, study, extension):
         frame = read(EVERYTHING, study)
         frame.to_csv(os.devnull) if extension == "csv" else frame.to_json(os.devnull, orient="records", lines=True)
 
-    ours = seconds(download, 2)
+    ours = cost(download, 2)
     tracemalloc.start()
     size = download()
     peak = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    baseline = f" (pandas {seconds(with_pandas, 2):.2f} s)" if study.planned_answers < 100_000 else ""
+    baseline = f"; pandas {cost(with_pandas, 2)}" if study.planned_answers < 100_000 else ""
     print(
-        f"{extension + ',':7} {study.planned_answers:>9,} answers: {ours:6.2f} s{baseline}; "
+        f"{extension + ',':7} {study.planned_answers:>9,} answers: {ours}{baseline}; "
         f"{size / 1e6:,.0f} MB written with {peak:.1f} MB of memory",
         flush=True,
     )
-    return ours, peak
+    return ours.seconds, peak
 
 
 def run():

@@ -1,18 +1,19 @@
 """Answers and items as tidy rows, streamed a page at a time. No row holds a panel id or a private link."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from annotation.models import ORIGINAL, Answer, Kind, Study, Volunteer
+from annotation.models import ORIGINAL, Answer, Item, Kind, Study, Volunteer
 from annotation.questions import TASK_BY_CODE, TASKS
-from annotation.reports.items import TALLIES, validated_items, with_tallies
+from annotation.reports.items import TALLIES, VALIDATED, with_tallies
 from attacks.engine.edits import Edit, apply_edits
 from attacks.errors import InputError
 from attacks.formats.writers import find_format
-from attacks.services.exports import Export, paged
+from attacks.services.exports import PAGE_ROWS, Export, paged
 
 _KINDS = {kind.value: kind.label for kind in Kind}
 _STRATA = {True: "shared", False: "other"}
@@ -91,18 +92,17 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False) -> Rows:
     return Rows(columns, rows())
 
 
-def item_rows(study: Study, items: QuerySet[Any] | None = None) -> Rows:
+def item_rows(study: Study, items: QuerySet[Item] | None = None) -> Rows:
     """Each variant and original as volunteers saw it, with the number and mean of its answers in each task."""
     figures = ["label", "words", "edit_rate", "cv", "gap_score", *TALLIES]
-    items = with_tallies(study.items.filter(kind=Kind.DATA) if items is None else items)
+    fields = ["pk", "source", "method__name", "shared", "original", "edit_rows", *figures]
     rows = (
         (
             *(pk, source, method or ORIGINAL, _STRATA[shared], *rest, study.simulated),
             *(original, apply_edits(original, edits), [Edit(*edit)._asdict() for edit in edits]),
         )
-        for pk, source, method, shared, original, edits, *rest in paged(
-            items, "pk", "pk", "source", "method__name", "shared", "original", "edit_rows", *figures
-        )
+        for batch in _tallied_batches(study.items.all() if items is None else items)
+        for pk, source, method, shared, original, edits, *rest in batch.values_list(*fields)
     )
     return Rows(["id", "source", "method", "stratum", *figures, "simulated", "original", "text", "edits"], rows)
 
@@ -110,10 +110,17 @@ def item_rows(study: Study, items: QuerySet[Any] | None = None) -> Rows:
 def validated_rows(study: Study) -> Rows:
     """A data set, in columns that `import_examples` reads."""
     figures = ["label", "source", "similarity_answers", "similarity_mean", "label_answers", "label_mean"]
+    fields = ["original", "edit_rows", "method__name", "method__victim", *figures]
     rows = (
         (original, apply_edits(original, edits), *rest, study.simulated)
-        for original, edits, *rest in paged(
-            validated_items(study), "pk", "original", "edit_rows", "method__name", "method__victim", *figures
-        )
+        for batch in _tallied_batches(study.items.exclude(method=None))
+        for original, edits, *rest in batch.filter(VALIDATED).values_list(*fields)
     )
     return Rows(["original", "adversarial", "method", "victim", *figures, "simulated"], rows)
+
+
+def _tallied_batches(items: QuerySet[Item]) -> Iterator[QuerySet[Any]]:
+    """The ids come first: asked for a page of tallies, a database may tally every item and then pick the page."""
+    ids = array("q", items.filter(kind=Kind.DATA).order_by("pk").values_list("pk", flat=True).iterator())
+    for start in range(0, len(ids), PAGE_ROWS):
+        yield with_tallies(Item.objects.filter(pk__in=ids[start : start + PAGE_ROWS])).order_by("pk")

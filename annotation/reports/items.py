@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Avg, Count, F, OrderBy, Q, QuerySet
 
-from annotation.models import Item, Kind, Method, Study
+from annotation.models import Item, Method, Study
 from annotation.questions import TASKS
 from annotation.questions.similarity import SIMILAR
 from annotation.reports.studies import counted
@@ -29,6 +29,8 @@ RANKINGS = {
     "relabelled": Ranking("Label lost", "Least often given their true label.", ["label"]),
 }
 TALLIES = [f"{task}_{figure}" for task in TASKS for figure in ("answers", "mean")]
+# Of items with tallies: most raters gave a 4 or 5 and, if anyone labelled it, most labelled it rightly.
+VALIDATED = Q(similarity_answers__lt=F("similar_answers") * 2) & (Q(label_answers=0) | Q(label_mean__gt=0.5))
 
 
 def rankings_for(study: Study) -> dict[str, Ranking]:
@@ -55,13 +57,6 @@ def with_tallies(items: QuerySet[Item]) -> QuerySet[Any]:
     counts = Q(answers__volunteer__excluded=False)
     similar = counts & Q(answers__task=TASKS["similarity"].code, answers__value__in=SIMILAR)
     return items.annotate(**_tallies("answers__", counts), similar_answers=Count("answers", filter=similar))
-
-
-def validated_items(study: Study) -> QuerySet[Any]:
-    """The variants that most of their raters gave a 4 or 5 and, if anyone labelled them, most labelled rightly."""
-    variants = with_tallies(study.items.filter(kind=Kind.DATA).exclude(method=None))
-    kept_label = Q(label_answers=0) | Q(label_mean__gt=0.5)
-    return variants.filter(kept_label, similarity_answers__lt=F("similar_answers") * 2)
 
 
 def _tallies(path: str, counts: Q) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from tests.annotation.answered import answered_study
 LABELS_THAT_COLLIDE = """() => [...document.querySelectorAll("svg.chart")].flatMap((chart) => {
   const labels = [...chart.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
-  return labels.flatMap(([a, box], i) => labels.slice(i + 1).filter(([, other]) => overlap(box, other)).map(([b]) => [a, b]));
+  return labels.flatMap(([a, box], i) =>
+    labels.slice(i + 1).filter(([, other]) => overlap(box, other)).map(([b]) => [a, b]));
 })"""
 
 
