@@ -6,18 +6,18 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.models import Answer, Item, Kind, Page, Progress, State, Step, Study, Volunteer
+from annotation.models import Answer, Item, Kind, Page, Progress, Step, Study, Volunteer
 from annotation.models.items import CHECKS
 from annotation.questions import TASK_BY_CODE
 from annotation.questions.base import Shown
 from annotation.services import pool
 from annotation.services.exclusions import exclude
 from annotation.services.flags import raise_flags
+from annotation.services.lookups import TAKING_ANSWERS
 from annotation.services.studies import lock
 from attacks.errors import InputError
 
 LONGEST_ACTIVE_MS = 10 * 60 * 1000  # beyond this, the page was left open
-TAKING_ANSWERS = (State.OPEN, State.PAUSED)
 
 
 def take_step(

@@ -10,10 +10,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
-from annotation.models import Entry, Page, PanelId, Progress, State, Step, Volunteer
-from annotation.services.answering import TAKING_ANSWERS, take_step
+from annotation.models import Entry, Page, PanelId, Progress, Step, Volunteer
+from annotation.services.answering import take_step
 from annotation.services.exits import exit_for, outcome_of
 from annotation.services.joining import withdraw
+from annotation.services.lookups import current_step, find_volunteer
 from annotation.views import screens
 from annotation.views.entry import see_other
 from annotation.views.guards import volunteer_page
@@ -26,7 +27,7 @@ IN_PLACE = "HTTP_X_IN_PLACE"  # sent by volunteer.js, which swaps the next page 
 @volunteer_page
 def step(request: HttpRequest, token: str) -> HttpResponse:
     volunteer = _find(token)
-    current = _current(volunteer)
+    current = current_step(volunteer)
     if request.method != "POST" or current is None:
         return _show(request, volunteer, current)
 
@@ -39,8 +40,8 @@ def step(request: HttpRequest, token: str) -> HttpResponse:
         return _show(request, volunteer, current, notice=str(error), status=400)
     if not moved:
         volunteer = _find(token)
-        return _show_after_repeat(request, volunteer, _current(volunteer), key, choice)
-    return _show(request, volunteer, _current(volunteer)) if IN_PLACE in request.META else see_other(request.path)
+        return _show_after_repeat(request, volunteer, current_step(volunteer), key, choice)
+    return _show(request, volunteer, current_step(volunteer)) if IN_PLACE in request.META else see_other(request.path)
 
 
 @csrf_exempt
@@ -53,20 +54,13 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     if volunteer.progress == Progress.WITHDRAWN:
         return see_other(back)
     context = {"title": volunteer.study.title, "back": back, "link": request.build_absolute_uri(back)}
-    return render(request, "volunteer/leave.html", context | {"answering": _current(volunteer) is not None})
+    return render(request, "volunteer/leave.html", context | {"answering": current_step(volunteer) is not None})
 
 
 def _find(token: str) -> Volunteer:
-    volunteer = Volunteer.objects.select_related("study").filter(token=token).first()
-    if volunteer is None or volunteer.study.state == State.DELETED:
-        raise Http404
-    return volunteer
-
-
-def _current(volunteer: Volunteer) -> Step | None:
-    if volunteer.study.state not in TAKING_ANSWERS:
-        return None
-    return Step.objects.select_related("item").filter(volunteer=volunteer, position=volunteer.position).first()
+    if volunteer := find_volunteer(token):
+        return volunteer
+    raise Http404
 
 
 def _number(text: str | None) -> int | None:

@@ -1,0 +1,36 @@
+"""The reads that every answer needs. They are plain SQL because the ORM took half of an answer's time to write it."""
+
+from typing import TypeVar
+
+from django.db.models import Model
+
+from annotation.models import Item, State, Step, Study, Volunteer
+
+TAKING_ANSWERS = (State.OPEN, State.PAUSED)
+
+Row = TypeVar("Row", bound=Model)
+
+
+def find_volunteer(token: str) -> Volunteer | None:
+    """With their study."""
+    volunteer = _row(Volunteer, token=token)
+    study = volunteer and _row(Study, id=volunteer.study_id)
+    if not volunteer or not study or study.state == State.DELETED:
+        return None
+    volunteer.study = study
+    return volunteer
+
+
+def current_step(volunteer: Volunteer) -> Step | None:
+    """With its item. None once they, or the study, have come to an end."""
+    if volunteer.study.state not in TAKING_ANSWERS:
+        return None
+    step = _row(Step, volunteer_id=volunteer.pk, position=volunteer.position)
+    if step and step.item_id:
+        step.item = _row(Item, id=step.item_id)
+    return step
+
+
+def _row(model: type[Row], **columns: object) -> Row | None:
+    sql = f"SELECT * FROM {model._meta.db_table} WHERE " + " AND ".join(f"{column} = %s" for column in columns)
+    return next(iter(model._base_manager.raw(sql, list(columns.values()))), None)
