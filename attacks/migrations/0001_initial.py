@@ -37,6 +37,10 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100)),
+                (
+                    "other_names",
+                    models.JSONField(blank=True, default=list, help_text="Under which the same texts came again."),
+                ),
                 ("size", models.PositiveIntegerField(default=0)),
                 ("labels", models.JSONField(blank=True, default=dict, help_text="Label -> number of texts.")),
                 (

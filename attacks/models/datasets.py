@@ -5,9 +5,13 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
     def ready(self) -> "DatasetQuerySet":
         return self.filter(ready=True)
 
+    def named(self, name: str) -> "Dataset | None":
+        return next((dataset for dataset in self.ready() if name in (dataset.name, *dataset.other_names)), None)
+
 
 class Dataset(models.Model):
     name = models.CharField(max_length=100)
+    other_names = models.JSONField(default=list, blank=True, help_text="Under which the same texts came again.")
     size = models.PositiveIntegerField(default=0)
     labels = models.JSONField(default=dict, blank=True, help_text="Label -> number of texts.")
     fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the content, to notice a repeated import.")

@@ -3,7 +3,7 @@ from attacks.models import Dataset
 
 
 def dataset_named(name: str) -> Dataset:
-    if dataset := Dataset.objects.ready().filter(name=name).first():
+    if dataset := Dataset.objects.named(name):
         return dataset
     known = ", ".join(Dataset.objects.ready().values_list("name", flat=True)[:20]) or "none yet"
     raise InputError(

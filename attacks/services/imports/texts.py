@@ -32,6 +32,10 @@ def import_texts(
                     raise
         result = _result(dataset, table, created=False)
         with progress.finishing(result):
+            if Dataset.objects.named(name) != dataset:
+                check_name_is_free(name)
+                dataset.other_names.append(name)  # so that a script's next command finds what it has just named
+                dataset.save(update_fields=["other_names"])
             return result
 
 
@@ -47,7 +51,7 @@ def checked_name(name: str, field: str = "name") -> str:
 
 
 def check_name_is_free(name: str) -> None:
-    if Dataset.objects.ready().filter(name=name).exists():
+    if Dataset.objects.named(name):
         raise InputError(f"There is already a data set called “{name}”, with other texts. Choose another name.", "name")
 
 

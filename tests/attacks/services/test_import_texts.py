@@ -97,3 +97,10 @@ def test_the_real_imdb_reviews_import_whole(shared_data):
     assert (result["labels"], result["problems"]) == ({"neg": 12_500, "pos": 12_500}, [])
     expected = pd.read_csv(shared_data / "imdb" / "train.csv.gz").text
     assert list(Text.objects.order_by("pk").values_list("body", flat=True)) == list(expected)
+
+
+def test_texts_that_come_again_under_a_new_name_are_found_by_it_and_stored_once(make_dataset):
+    rows = [("A fine film.", "pos"), ("A dull film.", "neg")]
+    first = make_dataset(rows, name="first")
+    make_dataset(rows, name="second")
+    assert list(Dataset.objects.all()) == [first] == [Dataset.objects.named("second")]
