@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 from django.db import transaction
 from django.utils.crypto import salted_hmac
@@ -22,6 +23,13 @@ REVIEWS = DATA / "sample-reviews.csv"
 DATASET_NAME = "sample-reviews"
 METHODS = ("greedy", "global", "cv")
 STUDY_NAME = "Demo: film reviews"
+DESIGN: dict[str, Any] = {
+    "template": "short",
+    "per_volunteer": {"lineup": 6, "similarity": 6},
+    "texts_per_method": 40,
+    "answers_per_item": 1,  # 3 methods x 40 texts, 6 to each person: room for 20
+    "failures_allowed": 1,  # someone who only clicks through should still see their answers in the results
+}
 
 
 def demo_study(progress: Callable[[int, int], None]) -> Study:
@@ -47,7 +55,7 @@ def _simulate_at_full_size(study: Study) -> None:
 
 @transaction.atomic
 def _draft(token: str, runs: list[Run]) -> Study:
-    study = create_study(name=STUDY_NAME, runs=runs, template="short", answers_per_item=1, texts_per_method=40)
+    study = create_study(name=STUDY_NAME, runs=runs, **DESIGN)
     study.token = token
     study.save()
     return study
