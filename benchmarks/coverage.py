@@ -161,7 +161,7 @@ def heading(*cells):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=3000, help="simulated for each row")
+    parser.add_argument("--studies", type=int, default=3000, help="simulated for each row; thrice as many for power")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     random, repeats, misses = np.random.default_rng(options.seed), range(options.studies), 0
@@ -172,7 +172,9 @@ def main():
         (1, len(PAIRS)),
     ):
         for size, gap in zip(SIZES[2:], gaps, strict=True):
-            powers = planned_and_simulated_power(random, options.studies, components, Design(*size), gap, comparisons)
+            powers = planned_and_simulated_power(
+                random, 3 * options.studies, components, Design(*size), gap, comparisons
+            )
             row(name, Design(*size), str(gap), comparisons, *powers)
             misses += abs(powers[0] - powers[1]) > PLANNER_SLACK
 

@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 
 import orjson
 
@@ -31,8 +31,8 @@ def analyse_file(
                 for name in archive.namelist():
                     if name.rpartition("/")[2] == MANIFEST:
                         return _analyse_archive(archive, name.removesuffix(MANIFEST))
-        except (zipfile.BadZipFile, zlib.error, orjson.JSONDecodeError, KeyError, TypeError, AttributeError):
-            raise InputError("The archive is damaged, or is not a study's archive from advstudy.", "file") from None
+        except (zipfile.BadZipFile, zlib.error):
+            raise InputError("The archive is damaged or cut short, and cannot be unpacked.", "file") from None
     file.seek(0)
     table, simulated, problems = read_ratings(file, scale=scale, columns=columns)
     if not len(table):
@@ -41,19 +41,25 @@ def analyse_file(
 
 
 def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, list[Problem]]:
-    limits.check_unpacked_size(sum(archive.getinfo(folder + name).file_size for name in (MANIFEST, ANSWERS)))
-    study = orjson.loads(archive.read(folder + MANIFEST))
-    attacks = {
-        name: Attack(victim=a["victim"], successful=a["successful"], attempted=a["attempted"], shared=a["shared"])
-        for name, a in study["attacks"].items()
-    }
+    if folder + ANSWERS not in archive.namelist():
+        raise InputError(f"The archive is damaged: it has no {ANSWERS}.", "file")
+    for member in (archive.getinfo(folder + MANIFEST), archive.getinfo(folder + ANSWERS)):
+        limits.check_unpacked_size(member.file_size, member.compress_size)
+    try:
+        study = orjson.loads(archive.read(folder + MANIFEST))
+        attacks = {name: _attack(counts) for name, counts in study["attacks"].items()}
+        name, tasks = str(study["name"]), list(study["tasks"])
+        provisional, simulated = bool(study["provisional"]), bool(study["simulated"])
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"The archive's {MANIFEST} is damaged, or is not from advstudy.", "file") from None
     with archive.open(folder + ANSWERS) as answers:
         table, _, problems = read_ratings(answers, methods=list(attacks))
-    report = analyse(
-        replace(table, tasks_asked=study["tasks"]),
-        study=study["name"],
-        attacks=attacks,
-        provisional=study["provisional"],
-        simulated=study["simulated"],
-    )
-    return report, problems
+    table = replace(table, tasks_asked=tasks)
+    return analyse(table, study=name, attacks=attacks, provisional=provisional, simulated=simulated), problems
+
+
+def _attack(counts: dict[str, Any]) -> Attack:
+    shared, successful, attempted = counts["shared"], counts["successful"], counts["attempted"]
+    if not 0 <= shared <= successful <= (successful if attempted is None else attempted):
+        raise ValueError
+    return Attack(victim=str(counts["victim"]), successful=successful, attempted=attempted, shared=shared)
