@@ -11,7 +11,7 @@ import numpy as np
 
 from attacks.engine.constraints import load_constraint
 from attacks.engine.constraints.base import TextConstraint
-from attacks.engine.edits import Edit
+from attacks.engine.edits import Edit, pieces
 from attacks.engine.goal import Goal
 from attacks.engine.lexicons import load_lexicon
 from attacks.engine.plugins import resolve
@@ -20,6 +20,7 @@ from attacks.engine.sampling import find_class
 from attacks.engine.scorer import Exhausted, Limits, Scorer
 from attacks.engine.swaps import Swaps, find_swaps
 from attacks.engine.text import Text
+from attacks.engine.victims import load_victim
 from attacks.engine.victims.base import Probe, Victim, softmax
 from attacks.engine.words import digest
 
@@ -42,12 +43,19 @@ class Result:
     error: str = ""
     seconds: float = 0.0
 
+    @property
+    def marked(self) -> str:
+        """The text with each edit shown as [old -> new]."""
+        return "".join(
+            f"[{old} -> {new}]" if changed else old for old, new, changed in pieces(self.original, self.edits)
+        )
+
 
 class Attack:
-    def __init__(self, victim: Victim, recipe: Recipe) -> None:
+    def __init__(self, victim: Victim | str = "imdb-cnn", recipe: Recipe | None = None) -> None:
         """Raises InputError if the recipe cannot run against this victim."""
-        self.victim = victim
-        self.recipe = recipe = recipe.for_victim(has_gradients=victim.has_gradients)
+        self.victim = victim = load_victim(victim) if isinstance(victim, str) else victim
+        self.recipe = recipe = (recipe or Recipe()).for_victim(has_gradients=victim.has_gradients)
         self.target = None if recipe.target is None else find_class(recipe.target, victim.labels)
         self.lexicon = load_lexicon(recipe.lexicon, victim)
         self.constraints = [load_constraint(spec, victim, self.lexicon) for spec in recipe.constraints]

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import repeat
+from itertools import compress, repeat
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,7 @@ class Tagger:
         self._rows = {word: row for row, word in enumerate(words, 1)}
         # [rows, tags] each: a tag given the word, given the word before, and given the word after
         self._own, self._after, self._before = costs.astype(np.int16)
-        self.usual_tags = cache(self._usual_tags)
+        self.words_tagged = cache(self._words_tagged)
 
     def tag(self, words: Sequence[str], neighbours: Sequence[tuple[str, str]]) -> list[str]:
         costs = (
@@ -51,11 +51,10 @@ class Tagger:
         )
         return [TAGS[number] for number in costs.argmin(axis=1).tolist()]
 
-    def _usual_tags(self, word: str) -> frozenset[str]:
-        if word not in self._rows:
-            return frozenset()
-        shares = np.exp(self._own[self._rows[word]] / -LOG_SCALE)
-        return frozenset(tag for tag, share in zip(TAGS, shares, strict=True) if share >= _USUAL)
+    def _words_tagged(self, *tags: str) -> frozenset[str]:
+        """The words that are often used with one of these tags."""
+        shares = np.exp(self._own[1:, [TAGS.index(tag) for tag in tags]] / -LOG_SCALE).sum(axis=1)
+        return frozenset(compress(self._rows, (shares >= _USUAL).tolist()))
 
     def _encode(self, words: Sequence[str]) -> np.ndarray:
         return np.fromiter(map(self._rows.get, words, repeat(0)), np.intp, len(words))

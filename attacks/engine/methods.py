@@ -54,12 +54,13 @@ _NEAREST = {
 }
 _GLOBAL = _NEAREST | {
     "nearest": Parameter(8, "Candidates tried for each word.", 1, 1000),
-    "steps": Parameter(10, "Gradient steps.", 1, 1000),
+    "steps": Parameter(10, "Gradient steps, at most.", 1, 1000),
 }
 _CV = _GLOBAL | {"lambda": Parameter(1.0, "Weight of the coefficient of variation of the edits' positions.", 0, 1000)}
 _POPULATION = {
     "population": Parameter(60, "Texts in each generation.", 4, 1000),
     "generations": Parameter(20, "Generations before giving up.", 1, 1000),
+    "tries": Parameter(4, "Random words at which a mutation looks for its one swap; the paper has 1.", 1, 100),
 }
 _DE = _POPULATION | {
     "F": Parameter(0.1, "Scale of the difference between two members.", 0, 2),

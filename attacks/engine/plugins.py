@@ -10,6 +10,4 @@ def resolve(path: str, field: str) -> Any:
     try:
         return pkgutil.resolve_name(path)
     except (ImportError, AttributeError, ValueError) as error:
-        needs_extra = isinstance(error, ImportError) and error.name == "transformers"
-        advice = " Install advstudy[transformers]." if needs_extra else ""
-        raise InputError(f"Cannot load {path}: {error}.{advice}", field) from error
+        raise InputError(f"Cannot load {path}: {error}.", field) from error

@@ -56,6 +56,8 @@ class Recipe:
             preset = preset.white_box
         # A constraint that is named twice keeps its first place and its last setting.
         constraints = {spec.partition("=")[0]: spec for spec in (*preset.constraints, *self.constraints)}
+        if "only-entities" in constraints and not constraints.keys().isdisjoint({"names", "protect-entities"}):
+            raise InputError("only-entities swaps the very names that are protected. Use the loose preset.", "preset")
         return replace(
             self,
             method=name,

@@ -67,7 +67,7 @@ class Scorer:
 
     def swap_margins(self, base: Changes, swaps: np.ndarray) -> np.ndarray:
         """The margin of `base` with each one further swap."""
-        needs_repair = self.swaps.costs[swaps] > 1
+        needs_repair = self.swaps.costs[swaps] > 1  # these change two words, so they are scored as whole variants
         margins = np.empty(len(swaps))
         plain = swaps[~needs_repair]
         margins[~needs_repair] = self._word_margins(base, self.swaps.positions[plain], self.swaps.words[plain].tolist())

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
@@ -17,13 +18,15 @@ class Swaps:
         self.text = text
         self.cap = cap  # the most words that may change, repairs included
         self._repairs = repairs
-        pairs = [(at, word) for at in sorted(candidates) for word in candidates[at]]
-        self.positions = np.array([at for at, _ in pairs], dtype=np.intp)
-        self.words = np.array([word for _, word in pairs], dtype=object)
-        self.costs = np.array([1 + len(repairs.get(pair, ())) for pair in pairs], dtype=np.intp)
-        places, starts = np.unique(self.positions, return_index=True)
+        places = sorted(candidates)
+        counts = [len(candidates[at]) for at in places]
+        self.positions = np.repeat(np.array(places, dtype=np.intp), counts)
+        self.words = np.array([word for at in places for word in candidates[at]], dtype=object)
         # Each position that has any swaps -> those swaps.
-        self.at = dict(zip(places.tolist(), np.split(np.arange(len(pairs)), starts[1:]), strict=False))
+        self.at = dict(zip(places, starmap(np.arange, pairwise(accumulate(counts, initial=0))), strict=True))
+        self.costs = np.ones(len(self.words), dtype=np.intp)  # in changed words
+        for (at, word), changes in repairs.items():
+            self.costs[self.at[at][candidates[at].index(word)]] += len(changes)
 
     def __len__(self) -> int:
         return len(self.positions)

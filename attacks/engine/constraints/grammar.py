@@ -3,25 +3,26 @@
 import re
 
 from attacks.engine.constraints.base import Repair, SwapConstraint
-from attacks.engine.english import STOP_WORDS, article_for, tagger
+from attacks.engine.english import STOP_WORDS, TAGS, article_for, tagger
 from attacks.engine.text import Candidates, Changes, Text
 
-_PAST = frozenset({"VBD", "VBN"})
+_PAST = ("VBD", "VBN")
+_FORMS = {tag: [other for other in TAGS if other[:2] == tag[:2]] for tag in TAGS}
 _AFTER_ARTICLE = re.compile(r"""\s+(?:["'“‘(*_]|<\w+>)*""")
 
 
 class SamePartOfSpeech(SwapConstraint):
-    def allows_swap(self, text: Text, position: int, word: str) -> bool:
-        return any(tag[:2] == text.tags[position][:2] for tag in tagger().usual_tags(word))
+    def filter(self, text: Text, candidates: Candidates) -> Candidates:
+        parts = {at: tagger().words_tagged(*_FORMS[text.tags[at]]) for at in candidates}
+        return {at: [word for word in words if word in parts[at]] for at, words in candidates.items()}
 
 
 class SameInflection(SwapConstraint):
     def allows_swap(self, text: Text, position: int, word: str) -> bool:
-        tag, usual = text.tags[position], tagger().usual_tags(word)
-        if word in STOP_WORDS or not tag:
-            return False
+        tag = text.tags[position]
         # A regular verb has one form for its past tense and its participle, whichever it is mostly used as.
-        return tag in usual or (tag in _PAST and word.endswith("ed") and not _PAST.isdisjoint(usual))
+        forms = _PAST if tag in _PAST and word.endswith("ed") else (tag,)
+        return bool(tag) and word not in STOP_WORDS and word in tagger().words_tagged(*forms)
 
 
 class RepairArticles(Repair):

@@ -1,6 +1,7 @@
 """Nearest neighbours among word vectors: those of a file, or the victim's own."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -58,6 +59,7 @@ class VictimLexicon(NearestLexicon):
     count = 50
 
     @classmethod
+    @lru_cache(maxsize=1)  # runs on one victim share the neighbours found so far
     def create(cls, victim: Victim) -> Self:
         if not victim.has_gradients:
             raise InputError("This victim is a black box, so it has no embedding to take candidates from.", "lexicon")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from attacks.engine.lexicons.base import Lexicon
-from attacks.engine.plugins import resolve
+from attacks.engine.resources import resource_path
 from attacks.engine.text import Candidates, Text
 from attacks.engine.victims.base import Victim
 from attacks.engine.words import fold, is_word
@@ -44,4 +44,4 @@ class TableLexicon(Lexicon):
 class CounterFittedLexicon(TableLexicon):
     @classmethod
     def create(cls, victim: Victim) -> Self:
-        return cls.from_file(resolve("attacks.engine.resources:resource_path", "lexicon")("counter-fitted"))
+        return cls.from_file(resource_path("counter-fitted"))

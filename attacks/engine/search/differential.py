@@ -9,15 +9,18 @@ from attacks.engine.search.population import first_generation, mutate
 from attacks.engine.text import Changes
 
 
-def differential_evolution(scorer: Scorer, *, population: int, generations: int, F: float, CR: float) -> None:
-    if not (members := first_generation(scorer, population)):
+def differential_evolution(
+    scorer: Scorer, *, population: int, generations: int, tries: int, F: float, CR: float
+) -> None:
+    if not (members := first_generation(scorer, population, tries)):
         return
     space = _Space(scorer)
     for _ in range(generations):
-        for number, parent in enumerate(members):
-            # Two others: counting on from this member, around the circle, never comes back to it.
-            plus, minus = (number + 1 + scorer.rng.choice(population - 1, 2, replace=False)) % population
-            child = mutate(scorer, space.breed(parent.changes, members[plus].changes, members[minus].changes, F, CR))
+        lots = scorer.rng.random((population, population)) + np.eye(population)  # nobody draws themselves
+        for number, (plus, minus) in enumerate(lots.argsort()[:, :2].tolist()):
+            parent = members[number]
+            bred = space.breed(parent.changes, members[plus].changes, members[minus].changes, F, CR)
+            child = mutate(scorer, bred, tries)
             if child and child.margin <= parent.margin:
                 members[number] = child
                 if scorer.wins(child):
@@ -35,7 +38,9 @@ class _Space:
         """parent + F (plus - minus), rounded at random to words, and crossed with the parent at rate CR."""
         child, words = dict(parent), self._scorer.text.words
         differing = sorted({at for at, _ in plus.items() ^ minus.items()})
-        for at, (crossing, rounding) in zip(differing, self._scorer.rng.random((len(differing), 2)), strict=True):
+        for at, (crossing, rounding) in zip(
+            differing, self._scorer.rng.random((len(differing), 2)).tolist(), strict=True
+        ):
             if crossing < CR:
                 word, progress = self._move(at, *(member.get(at, words[at]) for member in (parent, plus, minus)))
                 if rounding < F * progress:

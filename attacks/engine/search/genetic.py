@@ -11,15 +11,15 @@ from attacks.engine.victims.base import softmax
 TEMPERATURE = 0.3
 
 
-def genetic(scorer: Scorer, *, population: int, generations: int) -> None:
-    if not (members := first_generation(scorer, population)):
+def genetic(scorer: Scorer, *, population: int, generations: int, tries: int) -> None:
+    if not (members := first_generation(scorer, population, tries)):
         return
     for _ in range(generations):
         margins = np.array([member.margin for member in members])
         chances = softmax((1 - probability(margins)) / TEMPERATURE)
         children = [members[margins.argmin()]]
         for first, second in scorer.rng.choice(population, (population - 1, 2), p=chances):
-            child = mutate(scorer, _cross(members[first].changes, members[second].changes, scorer.rng))
+            child = mutate(scorer, _cross(members[first].changes, members[second].changes, scorer.rng), tries)
             if child and scorer.wins(child):
                 return
             children.append(child or members[first])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from attacks.engine.scorer import Scorer
-from attacks.engine.vectors import unit
 
 
 class Nearness(NamedTuple):
@@ -34,15 +33,15 @@ class Nearness(NamedTuple):
     def _choose(self, scorer: Scorer, distances: np.ndarray, is_within: np.ndarray) -> dict[int, np.ndarray]:
         within = {at: options[is_within[options]] for at, options in scorer.swaps.at.items()}
         return {
-            at: options[np.argsort(distances[options], kind="stable")[: self.nearest]]
+            at: options[distances[options].argsort(kind="stable")[: self.nearest]]
             for at, options in within.items()
             if len(options)
         }
 
 
 def _squared(vectors: np.ndarray) -> np.ndarray:
-    return np.einsum("sd,sd->s", vectors, vectors)
+    return np.vecdot(vectors, vectors)
 
 
 def _cosine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.einsum("sd,sd->s", unit(first), unit(second))
+    return np.vecdot(first, second) / np.sqrt(_squared(first) * _squared(second)).clip(min=1e-12)

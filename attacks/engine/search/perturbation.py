@@ -52,17 +52,17 @@ def _search(scorer: Scorer, bonus: Bonus, *, steps: int, **nearness: Any) -> Non
 
 
 def _learn_perturbation(scorer: Scorer, steps: int) -> np.ndarray:
-    """[words, dimensions]: normalised gradient steps on the margin, for the words that can be swapped."""
+    """[words, dimensions]: normalised gradient steps on the words that can be swapped, until the margin is gone."""
     vectors = scorer.victim.embed(scorer.text.words)
     editable = list(scorer.swaps.at)
     length = STEP * np.linalg.norm(vectors, axis=1).mean()
     shift = np.zeros_like(vectors)
     for _ in range(steps):
-        gradient = scorer.gradient({}, shift)[1][editable]
-        steepest = np.linalg.norm(gradient, axis=1).max()
-        if not steepest:
+        margin, gradient = scorer.gradient({}, shift)
+        steepest = np.linalg.norm(gradient[editable], axis=1).max()
+        if margin < 0 or not steepest:
             break
-        shift[editable] = (1 - PENALTY) * shift[editable] - length * gradient / steepest
+        shift[editable] = (1 - PENALTY) * shift[editable] - length * gradient[editable] / steepest
     return shift
 
 

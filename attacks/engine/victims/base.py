@@ -61,7 +61,7 @@ class Probe:
         return self.variants([{**base, at: word} for at, word in zip(positions.tolist(), words, strict=True)])
 
     def deletions(self, positions: np.ndarray) -> np.ndarray:
-        """The logits of the original without each one word."""
+        """The logits of the original without each one word. The positions rise."""
         return self.swaps({}, positions, [""] * len(positions))
 
     def gradient(self, goal: Goal, changes: Changes, shift: np.ndarray | None = None) -> tuple[float, np.ndarray]:

@@ -5,6 +5,7 @@ plus the new one's; the maximum over all other windows is that of a prefix and a
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -39,11 +40,13 @@ class CnnProbe(Probe):
     def swaps(self, base: Changes, positions: np.ndarray, words: Sequence[str]) -> np.ndarray:
         windows = self._move_to(base)
         tokens = self._vocabulary.encode(words)
-        peaks = _peaks_elsewhere(windows, positions)
+        places = np.array(sorted(set(positions.tolist())))
+        place_of = places.searchsorted(positions)
+        peaks = _peaks_elsewhere(windows, places.tolist())[place_of]
+        emptied = windows[places[:, None] + _COVERING] - self._contributions[self._tokens[places]]
         for start in range(0, len(positions), _BLOCK):
             block = slice(start, start + _BLOCK)
-            covering = windows[positions[block, None] + _COVERING]  # [swaps, SPAN, maps]
-            covering -= self._contributions[self._tokens[positions[block]]]
+            covering = emptied[place_of[block]]  # [swaps, SPAN, maps]
             covering += self._contributions[tokens[block]]
             np.maximum(peaks[block], covering.max(axis=1), out=peaks[block])
         return self._weights.classify(peaks)
@@ -51,7 +54,8 @@ class CnnProbe(Probe):
     def deletions(self, positions: np.ndarray) -> np.ndarray:
         around = np.delete(np.arange(2 * SPAN - 1), SPAN - 1)
         joined = self._convolve(padded(self._original)[positions[:, None] + around])  # the windows across each gap
-        return self._weights.classify(np.maximum(_peaks_elsewhere(self._move_to({}), positions), joined.max(axis=1)))
+        elsewhere = _peaks_elsewhere(self._move_to({}), positions.tolist())
+        return self._weights.classify(np.maximum(elsewhere, joined.max(axis=1)))
 
     def gradient(self, goal: Goal, changes: Changes, shift: np.ndarray | None = None) -> tuple[float, np.ndarray]:
         weights, windows = self._weights, self._move_to(changes)
@@ -84,19 +88,15 @@ class CnnProbe(Probe):
         return self._windows
 
 
-def _peaks_elsewhere(windows: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """[positions, maps]: the maximum over the windows that do not cover each position."""
-    first, last = positions.min(), positions.max()
+def _peaks_elsewhere(windows: np.ndarray, positions: list[int]) -> np.ndarray:
+    """[positions, maps]: the maximum over the windows that do not cover each of the rising positions."""
+    mirrored = [len(windows) - SPAN - position for position in reversed(positions)]
+    return np.maximum(_prefix_peaks(windows, positions), _prefix_peaks(windows[::-1], mirrored)[::-1])
+
+
+def _prefix_peaks(windows: np.ndarray, ends: list[int]) -> np.ndarray:
     # Zero is a safe start, because the ReLU that follows lifts every peak to it.
-    before = np.vstack([windows[:first].max(axis=0, initial=0), windows[first:last]])
-    after = np.vstack([windows[first + SPAN : last + SPAN], windows[last + SPAN :].max(axis=0, initial=0)])
-    return np.maximum(_running_maximum(before)[positions - first], _running_maximum(after[::-1])[last - positions])
-
-
-def _running_maximum(rows: np.ndarray) -> np.ndarray:
-    """As `np.maximum.accumulate`, which is several times slower because it works a column at a time."""
-    reach = 1
-    while reach < len(rows):
-        rows[reach:] = np.maximum(rows[reach:], rows[:-reach])
-        reach *= 2
-    return rows
+    peaks = np.zeros((len(ends) + 1, windows.shape[1]), windows.dtype)
+    for number, (start, end) in enumerate(pairwise([0, *ends])):
+        np.maximum(peaks[number], np.maximum.reduce(windows[start:end], initial=0), out=peaks[number + 1])
+    return peaks[1:]
