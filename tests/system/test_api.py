@@ -1,0 +1,66 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.samples import REVIEWS
+
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "api.md"
+
+
+def test_the_manuals_example_goes_from_a_file_to_a_table(installation, tmp_path):
+    address = installation.serve()
+    token = installation.run("add_token", "admin").stdout.strip()
+    shutil.copy(REVIEWS, tmp_path / "reviews.csv")
+    [example] = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    checks = (
+        "assert len(answers) > 100 and answers['simulated'].all() and answers['text'].str.len().min() > 0\n"
+        "assert set(answers['method'].dropna()) == {'greedy', 'cv', 'original'}"
+    )
+    environment = os.environ | {"ADVSTUDY_URL": address, "ADVSTUDY_TOKEN": token}
+    finished = subprocess.run(
+        [sys.executable, "-c", example + checks],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=180,
+    )
+    assert finished.returncode == 0, finished.stderr
+    assert f"Hand out: {address}/s/" in finished.stdout and "similarity" in finished.stdout
+
+
+def test_a_token_from_the_dashboard_works_in_the_reference_with_no_third_party(installation, browser):
+    address = installation.serve()
+    page = browser.new_page()
+    requested, complaints = [], []
+    page.on("request", lambda request: requested.append(request.url))
+    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(error.message))
+    installation.sign_in(page, address)
+    page.get_by_role("link", name="API", exact=True).click()
+    page.get_by_label("Name").fill("browser")
+    page.get_by_role("button", name="Make token").click()
+    secret = page.get_by_label("New token").input_value()
+
+    page.get_by_role("link", name="API reference").click()
+    page.get_by_role("button", name="Authorize").first.click()
+    page.get_by_label("auth-bearer-value").fill(secret)
+    page.get_by_role("button", name="Apply credentials").click()
+    page.get_by_role("button", name="Close", exact=True).last.click()
+    page.get_by_text("Check a token").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    page.locator(".live-responses-table").get_by_text('"browser"').wait_for()
+    assert complaints == []
+    assert all(url.startswith((address, "data:", "blob:")) for url in requested)
+
+
+def test_a_command_starts_without_the_apis_libraries(installation):
+    installation.environment["PYTHONPROFILEIMPORTTIME"] = "1"
+    installation.json("add_user", "ada")
+    finished = installation.run("add_token", "ada")
+    assert finished.returncode == 0 and "django.db" in finished.stderr
+    assert not re.search(r"\b(rest_framework|drf_spectacular)\b", finished.stderr)
