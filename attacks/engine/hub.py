@@ -1,13 +1,16 @@
 """Finds the files of a Hugging Face model, given its name on the hub or a folder."""
 
 import importlib
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from attacks.errors import InputError
 
 # Settings, vocabularies and tensors: neither code nor pickles ever reach the disk.
-_SAFE_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+_WEIGHTS = ["model.safetensors", "model-*-of-*.safetensors"]
+_SAFE_FILES = ["*.json", "*.txt", "*.model", *_WEIGHTS]
 
 
 def optional(module: str) -> Any:
@@ -19,7 +22,7 @@ def optional(module: str) -> Any:
 
 
 def model_folder(name: str) -> Path:
-    """Downloads the model if need be. Without a network, the copy from last time serves."""
+    """A model is downloaded once, so later runs need no network and meet the same weights."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
         folder = _download(name)
@@ -34,13 +37,18 @@ def model_folder(name: str) -> Path:
 
 
 def weight_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob("model*.safetensors"))
+    whole, shards = (sorted(folder.glob(pattern)) for pattern in _WEIGHTS)
+    return whole or shards
 
 
 def _download(name: str) -> Path:
     hub = optional("huggingface_hub")
+    snapshot = partial(hub.snapshot_download, name, allow_patterns=_SAFE_FILES, ignore_patterns="*/*")
     try:
-        return Path(hub.snapshot_download(name, allow_patterns=_SAFE_FILES, ignore_patterns="*/*"))
+        with suppress(hub.errors.LocalEntryNotFoundError):
+            if weight_files(kept := Path(snapshot(local_files_only=True))):
+                return kept
+        return Path(snapshot())
     except hub.errors.HFValidationError as error:
         raise InputError(f"There is no folder {name}.") from error
     except OSError as error:

@@ -8,29 +8,39 @@ import numpy as np
 import torch
 
 from attacks.engine.passages import around, passage_parts
-from attacks.engine.pretrained import shared_model
+from attacks.engine.pretrained import Task, shared_model
 from attacks.engine.text import Text
 
 _STRETCH = 48  # words that are asked about in one passage
 _MARGIN = 8  # words of context on either side of them
 _STRIDE = 4  # every fourth word is masked in the same pass, which leaves each its neighbours
-_LONGEST = 40  # characters of any one word or gap, so that no blob pushes a mask out of the window
+_LONGEST = (40, 2)  # characters of a word or gap; the second serves when symbols crowd masks out of the window
 
 
 class MaskedLm:
     def __init__(self, name: str) -> None:
-        self.pretrained = shared_model(name, "AutoModelForMaskedLM")
+        self.pretrained = shared_model(name, Task.FILL_MASKS)
 
     def expectations(self, text: Text, positions: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
         """Each position, with the log-probability of every token there."""
-        mask = self.pretrained.tokenizer.mask_token
         for stretch, asked in groupby(sorted(positions), lambda at: at // _STRETCH):
             words = around(text, stretch * _STRETCH, (stretch + 1) * _STRETCH, _MARGIN)
             inside = list(asked)
-            groups = [group for turn in range(_STRIDE) if (group := [at for at in inside if at % _STRIDE == turn])]
-            encodings = self.pretrained.encode([_passage(text, words, group, mask) for group in groups])
-            for group, encoding in zip(groups, encodings, strict=True):
-                yield from zip(group, self._at_masks(encoding), strict=False)
+            for turn in range(_STRIDE):
+                if masked := [at for at in inside if at % _STRIDE == turn]:
+                    yield from zip(masked, self._at_masks(self._encode(text, words, masked)), strict=True)
+
+    def _encode(self, text: Text, words: range, masked: Sequence[int]) -> Any:
+        mask = self.pretrained.tokenizer.mask_token
+        for longest in _LONGEST:
+            parts = []
+            for at, (word, gap) in zip(words, passage_parts(text, {}, words), strict=True):
+                parts.append(mask if at in masked else word[:longest])
+                parts.append(gap[:longest].replace(mask[0], " "))  # the text may spell a mask itself
+            (encoding,) = self.pretrained.encode(["".join(parts).strip()])
+            if len(encoding) < self.pretrained.window:
+                break
+        return encoding
 
     @torch.inference_mode()
     def _at_masks(self, encoding: Any) -> np.ndarray:
@@ -43,11 +53,3 @@ class MaskedLm:
         # Scoring the whole vocabulary at every token would cost more than all the layers before it.
         with model.base_model.register_forward_hook(keep_masks):
             return model(**inputs).logits[0].log_softmax(dim=-1).cpu().numpy()
-
-
-def _passage(text: Text, words: range, masked: Sequence[int], mask: str) -> str:
-    parts = []
-    for at, (word, gap) in zip(words, passage_parts(text, {}, words), strict=True):
-        parts.append(mask if at in masked else word[:_LONGEST])
-        parts.append(gap[:_LONGEST].replace(mask[0], " "))  # the text may spell a mask itself
-    return "".join(parts).strip()

@@ -61,7 +61,7 @@ CONSTRAINTS = {
     "sentence": Part(
         "Keep the meaning close, by a sentence encoder.",
         f"{_HERE}.sentence:SentenceSimilarity",
-        Parameter(0.85, "Smallest cosine.", -1, 1),
+        Parameter(0.9, "Smallest cosine.", -1, 1),
     ),
     "only-entities": Part("Swap only named entities, and only for others.", f"{_HERE}.entities:OnlyEntities"),
     "protect-entities": Part("Leave named entities alone.", f"{_HERE}.entities:ProtectEntities"),

@@ -3,12 +3,14 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from enum import Enum
 from functools import cached_property, lru_cache
 from typing import Any
 
+import safetensors.torch
 import torch
 
-from attacks.engine.hub import model_folder, optional
+from attacks.engine.hub import model_folder, optional, weight_files
 from attacks.errors import InputError
 
 _USUAL_WINDOW = 512
@@ -16,21 +18,28 @@ _UNSTATED = 10**9  # a tokenizer that knows no limit gives a huge one
 _BATCH_TOKENS = {"cpu": 2_048, "cuda": 32_768}
 
 
+class Task(Enum):
+    """Each names a table in transformers, from a kind of configuration to the class of its model."""
+
+    CLASSIFY = "MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING"
+    FILL_MASKS = "MODEL_FOR_MASKED_LM_MAPPING"
+    ENCODE = "MODEL_MAPPING"
+
+
 class Pretrained:
-    def __init__(self, name: str, auto_class: str) -> None:
-        """`auto_class` names the class of transformers that builds the model, such as "AutoModelForMaskedLM"."""
+    def __init__(self, name: str, task: Task) -> None:
         transformers = optional("transformers")
         self.folder = model_folder(name)
         transformers.logging.disable_progress_bar()
         transformers.logging.set_verbosity_error()  # what its report would say, `untrained` does
         try:
+            config = transformers.AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
-            model, report = getattr(transformers, auto_class).from_pretrained(
-                self.folder,
-                trust_remote_code=False,
-                use_safetensors=True,
-                dtype=torch.float32,
-                output_loading_info=True,
+            # Left to find the weights itself, transformers would follow an index file to a pickle.
+            shards = map(safetensors.torch.load_file, weight_files(self.folder))
+            weights = {key: tensor for shard in shards for key, tensor in shard.items()}
+            model, report = getattr(transformers, task.value)[type(config)].from_pretrained(
+                None, config=config, state_dict=weights, dtype=torch.float32, output_loading_info=True
             )
         except Exception as error:  # each parser of each file has errors of its own
             raise InputError(f"Cannot load {name}: {_reason(error)}") from error
@@ -96,11 +105,11 @@ class Pretrained:
 
 
 @lru_cache(maxsize=4)
-def shared_model(name: str, auto_class: str) -> Pretrained:
+def shared_model(name: str, task: Task) -> Pretrained:
     """A helper model, loaded once for all the runs of a process."""
-    found = Pretrained(name, auto_class)
+    found = Pretrained(name, task)
     if any("pooler" not in weights for weights in found.untrained):  # no helper reads the pooler
-        raise InputError(f"{name} lacks weights that {auto_class} needs.")
+        raise InputError(f"{name} lacks weights that it needs to {task.name.lower().replace('_', ' ')}.")
     return found
 
 
@@ -126,4 +135,6 @@ class _HalfLinear(torch.nn.Module):
 def _reason(error: Exception) -> str:
     if "trust_remote_code" in str(error):
         return "it needs code of its own, which is never run."
+    if isinstance(error, KeyError):
+        return "transformers has no such model for this task."
     return str(error).strip().partition("\n")[0]

@@ -1,11 +1,13 @@
 """The meaning of a few words, as a vector."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
 
-from attacks.engine.pretrained import shared_model
+from attacks.engine.pretrained import Task, shared_model
 from attacks.engine.vectors import unit
 
 
@@ -13,11 +15,20 @@ class SentenceEncoder:
     """A sentence-transformers model that takes the mean of its tokens."""
 
     def __init__(self, name: str) -> None:
-        self._pretrained = shared_model(name, "AutoModel")
+        self._pretrained = shared_model(name, Task.ENCODE)
         self.direction = lru_cache(maxsize=20_000)(self._direction)
 
-    @torch.inference_mode()
+    def rough_directions(self, passages: Sequence[str]) -> np.ndarray:
+        """[passages, dimensions], by the quick model."""
+        return self._run(self._pretrained.quick, passages)
+
     def _direction(self, passage: str) -> np.ndarray:
-        """One at a time and at full precision, so that the verdict on a passage never depends on its company."""
-        inputs = self._pretrained.inputs(self._pretrained.encode([passage]))
-        return unit(self._pretrained.model(**inputs).last_hidden_state[0].mean(dim=0).cpu().numpy())
+        """Alone and at full precision, so that the verdict on a passage never depends on its company."""
+        return self._run(self._pretrained.model, [passage])[0]
+
+    @torch.inference_mode()
+    def _run(self, model: Any, passages: Sequence[str]) -> np.ndarray:
+        means = np.empty((len(passages), model.config.hidden_size), dtype=np.float32)
+        for numbers, inputs in self._pretrained.batches(self._pretrained.encode(passages)):
+            means[numbers] = model(**inputs).last_hidden_state.mean(dim=1).cpu().numpy()
+        return unit(means)

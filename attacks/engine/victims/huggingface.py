@@ -11,7 +11,7 @@ import torch
 from attacks.engine.edits import apply_edits
 from attacks.engine.goal import Goal
 from attacks.engine.hub import weight_files
-from attacks.engine.pretrained import Pretrained
+from attacks.engine.pretrained import Pretrained, Task
 from attacks.engine.text import Changes, Text
 from attacks.engine.vectors import WordVectors
 from attacks.engine.victims.base import Probe, Victim
@@ -28,7 +28,7 @@ class HuggingFaceVictim(Victim):
 
     def __init__(self, name: str) -> None:
         try:
-            self.pretrained = Pretrained(name, "AutoModelForSequenceClassification")
+            self.pretrained = Pretrained(name, Task.CLASSIFY)
         except InputError as error:
             raise InputError(str(error), "victim") from error
         config = self.pretrained.model.config
