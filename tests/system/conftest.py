@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from tests.system.installation import Installation, new_database
+from tests.system.servers import Postgres, Redis
 
 
 @pytest.fixture
@@ -11,3 +12,15 @@ def installation(tmp_path):
     """A new installation, on PostgreSQL if the suite is, and otherwise on SQLite."""
     with new_database(os.environ.get("DATABASE_URL")) as url, closing(Installation(tmp_path, url)) as installed:
         yield installed
+
+
+@pytest.fixture
+def redis_server():
+    with closing(Redis()) as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_server():
+    with closing(Postgres()) as server:
+        yield server

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from urllib.parse import urlsplit
 
 import psutil
@@ -95,9 +96,30 @@ class Installation:
         assert finished.returncode == 0, finished.stderr
         return json.loads(finished.stdout)
 
+    def call(self, function, *arguments):
+        """Run one of the tests' own functions inside this installation. Arguments and result must suit JSON."""
+        module = sys.modules[function.__module__].__spec__.name  # its real name, even when run with "python -m"
+        code = f"import json, {module} as m; print(json.dumps(m.{function.__name__}(*{arguments!r})))"
+        finished = self.run("shell", "--no-imports", "--command", code)
+        assert finished.returncode == 0, finished.stderr
+        return json.loads(finished.stdout)
+
+    def connect(self):
+        """A connection of the test's own to this installation's database."""
+        if url := self.environment["DATABASE_URL"]:
+            return closing(psycopg.connect(url, autocommit=True))
+        return closing(sqlite3.connect(self.home / "advstudy.sqlite3", timeout=60, isolation_level=None))
+
+    def query(self, sql):
+        with self.connect() as database:
+            return database.execute(sql).fetchall()
+
     def start(self, *arguments):
-        log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
-        self.processes.append(Process([*self.command, *map(str, arguments)], self.environment, log))
+        return self.spawn(arguments[0], [*self.command, *map(str, arguments)])
+
+    def spawn(self, name, command, environment=None):
+        log = self.folder / f"{name}-{len(self.processes)}.log"
+        self.processes.append(Process(command, environment or self.environment, log))
         return self.processes[-1]
 
     def serve(self, *arguments):

@@ -1,0 +1,50 @@
+"""One run, for tests to disturb. The functions are called inside an installation."""
+
+import io
+import json
+import os
+import time
+
+from django.conf import settings
+
+from attacks.models import Dataset, Run
+from attacks.services.exports import export_run
+from attacks.services.imports.texts import import_texts
+from attacks.services.runs import start_runs
+from tests.samples import TROUBLE, as_csv, black_box, reviews
+
+TEXTS = 40  # eight chunks of five
+SAVED_BEFORE_THE_STALL = 7
+ROWS = [*reviews(TEXTS - 1), (f"{TROUBLE} was a wonderful film.", "pos")]
+
+_begun = set()
+
+
+def stalling(texts):
+    """The first worker to come to its eighth text writes its id in the file "stalled", and waits until that is gone."""
+    once, stalled = settings.HOME / "stalled-once", settings.HOME / "stalled"
+    if len(texts) == 1 and texts[0] in dict(ROWS) and texts[0] not in _begun and not once.exists():
+        _begun.add(texts[0])
+        if len(_begun) == SAVED_BEFORE_THE_STALL:
+            time.sleep(1.1)  # a slow text, after which the chunk saves what it has
+        if len(_begun) > SAVED_BEFORE_THE_STALL:
+            once.write_text(str(os.getpid()))
+            stalled.hardlink_to(once)
+            while stalled.exists():
+                time.sleep(0.05)
+    return black_box(texts)
+
+
+stalling.labels = black_box.labels
+
+
+def start(methods=("greedy",)):
+    """Gives the seconds that starting took."""
+    dataset = Dataset.objects.get(pk=import_texts(file=io.BytesIO(as_csv(ROWS)), name="reviews")["dataset"])
+    began = time.monotonic()
+    start_runs(dataset=dataset, methods=methods, victim="subject", seed=1)
+    return time.monotonic() - began
+
+
+def examples():
+    return [json.loads(line) for line in b"".join(export_run(Run.objects.get(), "jsonl").blocks).splitlines()]
