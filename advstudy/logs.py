@@ -1,11 +1,12 @@
 import logging
 import re
 
-_TOKEN_IN_PATH = re.compile(r"(?<=/)[\w-]{16,}(?![\w.-])")
+# Every private link and API token ends in a long hexadecimal number. A link's query may hold a panel id.
+_SECRET = re.compile(r"[0-9a-f]{24,}|(?<=/\?)\S+")
 
 
 class RedactingFormatter(logging.Formatter):
-    """Servers log the path of a failed request, and a volunteer's path is their private link."""
+    """Servers log the path of a failed request, and a database's error quotes the row that it refused."""
 
-    def formatMessage(self, record: logging.LogRecord) -> str:
-        return _TOKEN_IN_PATH.sub("…", super().formatMessage(record))
+    def format(self, record: logging.LogRecord) -> str:
+        return _SECRET.sub("…", super().format(record))
