@@ -25,27 +25,7 @@ from tests.system.servers import Postgres
 from tests.system.volunteers import HttpVolunteer
 
 ATTACKS = ["greedy", "global", "cv", "charswap"]
-VOCABULARY = [
-    "the",
-    "film",
-    "story",
-    "plot",
-    "actor",
-    "scene",
-    "script",
-    "was",
-    "felt",
-    "quite",
-    "very",
-    "never",
-    "good",
-    "dull",
-    "slow",
-    "moving",
-    "and",
-    "but",
-    "of",
-]
+VOCABULARY = ["the", "film", "story", "actor", "scene", "was", "felt", "quite", "never", "good", "dull", "and", "of"]
 WORDS, SWAPS, VOLUNTEERS, ANSWERS, ROUNDS = 230, 12, 32, 30, 3
 LAUNCH = f"""
 from annotation.services.launching import launch

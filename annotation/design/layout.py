@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, zip_longest
+from itertools import chain, cycle, islice, zip_longest
 
 from annotation.design.sampling import Row, Sampler, Version
 from annotation.models import Study
@@ -32,7 +32,7 @@ class Layout:
         return list(dict.fromkeys(chain.from_iterable(self.quotas.values())))
 
 
-def lay_out(study: Study, counts: dict[Task, int], sampler: Sampler, methods: int) -> Layout:
+def lay_out(study: Study, counts: dict[Task, int], sampler: Sampler) -> Layout:
     """`counts` says how many answers each volunteer should give in each task."""
     only_shared = study.every_variant or not study.other_percent
     available = sampler.most_shared_rows if only_shared else sampler.most_rows
@@ -40,10 +40,51 @@ def lay_out(study: Study, counts: dict[Task, int], sampler: Sampler, methods: in
         which = "that every method flipped" if only_shared else "of one of the methods"
         raise InputError(f"No source {which} is left within the length limit, once each check has taken one.")
     size = min(available, study.texts_per_method or available)
-    if size * methods * study.answers_per_item > MOST_PLACES:
+    if size * sampler.methods * study.answers_per_item > MOST_PLACES:
         raise InputError(f"A task can ask for up to {MOST_PLACES:,} answers. Use fewer texts.", "texts_per_method")
-    arrange = _every_variant if study.every_variant else _each_source_once
-    layout = arrange(study, counts, sampler, methods, size)
+    if study.every_variant:
+        return _within_limit(study, _every_variant(study, counts, sampler, size))
+    layout = _within_limit(study, _each_source_once(study, counts, sampler, size, available))
+    sources = len({version.source for version in layout.versions})
+    if sum(counts.values()) > sources:
+        raise InputError(
+            f"Each volunteer is to judge {sum(counts.values())} texts, all from different sources, but the study has "
+            f"only {sources} (every method gets as many as “{sampler.scarcest}”, which has "
+            f"{sampler.scarcest.successful:,} to offer). Ask less of each volunteer, allow more or longer texts, or "
+            "attack more texts first."
+        )
+    return layout
+
+
+def _each_source_once(study: Study, counts: dict[Task, int], sampler: Sampler, size: int, available: int) -> Layout:
+    # Rows that one volunteer gets through. The fastest task uses all the rows, and the others what they can reach.
+    pace = {
+        task: Fraction(count, study.answers_per_item * (sampler.methods + task.originals_per_row(sampler.methods)))
+        for task, count in counts.items()
+    }
+    if study.volunteer_limit:
+        size = max(1, min(size, math.floor(study.volunteer_limit * max(pace.values()))))
+    volunteers = math.ceil(max(size / max(pace.values()), 1 / min(pace.values())))
+    reach = {task: min(size, math.floor(volunteers * pace[task])) for task in counts}
+
+    def arranged(rows: int, reach: dict[Task, int]) -> Layout:
+        sampled = sampler.rows(rows, other_percent=study.other_percent)
+        return _arrange(sampled, reach, study.answers_per_item, volunteers)
+
+    layout = arranged(size, reach)
+    if layout.volunteers > volunteers:
+        # A source that serves several tasks needs too many people. Give the tasks sources of their own where there
+        # are any to spare, or else shorten a task, whichever leaves each volunteer the most to do.
+        at_front = max([0, *(rows for task, rows in reach.items() if _starts_at_front(task))])
+        spread = min(available, at_front + sum(rows for task, rows in reach.items() if not _starts_at_front(task)))
+        unlabelled = max(1, spread - reach.get(LABEL, 0))
+        shortened = {task: n if _starts_at_front(task) else min(n, unlabelled) for task, n in reach.items()}
+        options = [layout, arranged(spread, reach), arranged(spread, shortened)]
+        layout = max(options, key=lambda option: option.places / option.volunteers)
+    return layout
+
+
+def _within_limit(study: Study, layout: Layout) -> Layout:
     if study.volunteer_limit and layout.volunteers > study.volunteer_limit:
         raise InputError(
             f"This design takes at least {layout.volunteers:,} volunteers, because one source is judged that often "
@@ -53,48 +94,21 @@ def lay_out(study: Study, counts: dict[Task, int], sampler: Sampler, methods: in
     return layout
 
 
-def _each_source_once(study: Study, counts: dict[Task, int], sampler: Sampler, methods: int, size: int) -> Layout:
-    # Rows that one volunteer gets through. The fastest task uses all the rows, and the others what they can reach.
-    pace = {
-        task: Fraction(count, study.answers_per_item * (methods + task.originals_per_row(methods)))
-        for task, count in counts.items()
-    }
-    if study.volunteer_limit:
-        size = max(1, min(size, math.floor(study.volunteer_limit * max(pace.values()))))
-    rows = sampler.rows(size, other_percent=study.other_percent)
-    volunteers = math.ceil(max(size / max(pace.values()), 1 / min(pace.values())))
-    reach = {task: min(size, math.floor(volunteers * pace[task])) for task in counts}
-    layout = _arrange(rows, reach, study.answers_per_item, volunteers)
-    if layout.volunteers > volunteers:
-        # A source that is in every task needs the most people. Keeping tasks apart may cost fewer answers.
-        unlabelled = max(1, size - reach.get(LABEL, 0))
-        apart = {task: n if _starts_at_front(task) or n == size else min(n, unlabelled) for task, n in reach.items()}
-        other = _arrange(rows, apart, study.answers_per_item, volunteers)
-        layout = max(layout, other, key=lambda option: option.places / option.volunteers)
-
-    sources = len({version.source for version in layout.versions})
-    if sum(counts.values()) > sources:
-        raise InputError(
-            f"Each volunteer is to judge {sum(counts.values())} texts, all from different sources, but the study has "
-            f"only {sources}. Ask less of each volunteer, allow more or longer texts, or attack more texts first."
-        )
-    return layout
-
-
 def _starts_at_front(task: Task) -> bool:
-    """Validity multiplies an item's similarity by its labels, so those two tasks must overlap."""
+    """Validity multiplies an item's similarity by its labels, so those two must overlap. The rest start at the back."""
     return task in (SIMILARITY, LABEL)
 
 
 def _arrange(rows: list[Row], reach: dict[Task, int], answers: int, volunteers: int) -> Layout:
     quotas: Quotas = {task: Counter() for task in reach}
     meetings: Counter[int] = Counter()
+    from_the_back = cycle(reversed(rows))
     for task, count in reach.items():
-        for number, row in enumerate(rows[:count] if _starts_at_front(task) else rows[-count:]):
+        for number, row in enumerate(islice(rows if _starts_at_front(task) else from_the_back, count)):
             for version in _versions(task, row, number):
                 quotas[task][version] += answers
                 meetings[version.source] += answers
-    return Layout(quotas, max(volunteers, *meetings.values()), len(rows))
+    return Layout(quotas, max(volunteers, *meetings.values()), max(reach.values()))
 
 
 def _versions(task: Task, row: Row, rotation: int) -> list[Version]:
@@ -103,11 +117,11 @@ def _versions(task: Task, row: Row, rotation: int) -> list[Version]:
     return [version for pair in zip_longest(row, originals) for version in pair if version]
 
 
-def _every_variant(study: Study, counts: dict[Task, int], sampler: Sampler, methods: int, size: int) -> Layout:
+def _every_variant(study: Study, counts: dict[Task, int], sampler: Sampler, size: int) -> Layout:
     """Everyone rates the same variants. In other tasks they meet the same sources, each in a version by rotation."""
-    if size * methods > MOST_PER_TASK:
+    if size * sampler.methods > MOST_PER_TASK:
         raise InputError(
-            f"Each volunteer would rate {size * methods:,} variants, and {MOST_PER_TASK} is the most. Use fewer texts.",
+            f"Each volunteer would rate {size * sampler.methods:,} variants, and {MOST_PER_TASK} is the most.",
             "texts_per_method",
         )
     blind = {task: count for task, count in counts.items() if task is not SIMILARITY}

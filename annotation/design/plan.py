@@ -125,7 +125,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     if SIMILARITY in counts:
         checks += [(Kind.IDENTICAL, SIMILARITY)] * study.identical_pairs
     sampler = Sampler(offers, checks=len(checks), seed=study.seed)
-    layout = lay_out(study, counts, sampler, len(offers))
+    layout = lay_out(study, counts, sampler)
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)
     return Plan(study, offers, layout, sourced, labels if LABEL in counts else [], form, notes)

@@ -24,6 +24,8 @@ Row = list[Version]
 
 class Sampler:
     def __init__(self, offers: list[Offer], *, checks: int, seed: int) -> None:
+        self.methods = len(offers)
+        self.scarcest = min((offer.method for offer in offers), key=lambda method: method.successful)
         self._random = Random(seed)
         sources = sorted({source for offer in offers for source in offer.successes})
         self._random.shuffle(sources)
@@ -50,7 +52,7 @@ class Sampler:
         """Every method gets `count` texts, since otherwise no volunteer's list could be balanced."""
         kept_for_others = min(count * other_percent // 100, max(map(len, self._others)))
         paired = min(len(self._shared), count - kept_for_others)
-        methods = range(len(self._others))
+        methods = range(self.methods)
         whole = [[Version(source, method, True) for method in methods] for source in self._shared[:paired]]
         columns = [self._unpaired(method, count - paired, spare=self._shared[paired:count]) for method in methods]
         mixed = [list(row) for row in zip(*columns, strict=True)]

@@ -141,6 +141,7 @@ class Migration(migrations.Migration):
                     "per_volunteer",
                     models.JSONField(
                         default=annotation.models.studies.recommended_counts,
+                        error_messages={"blank": "Give volunteers at least one task."},
                         help_text="Task -> answers asked of each.",
                         validators=[annotation.models.validators.validate_counts],
                     ),
@@ -161,7 +162,7 @@ class Migration(migrations.Migration):
                     models.PositiveIntegerField(
                         blank=True,
                         default=60,
-                        help_text="At most. Empty for all.",
+                        help_text="At most, in a task. Empty for all.",
                         null=True,
                         validators=[
                             django.core.validators.MinValueValidator(1),
@@ -441,9 +442,9 @@ class Migration(migrations.Migration):
                 ("task", models.PositiveSmallIntegerField()),
                 ("hand", models.PositiveIntegerField(help_text="The balanced list that it was dealt into, from 0.")),
                 (
-                    "returned",
-                    models.BooleanField(
-                        default=False, help_text="Once held and given up, so no longer in a whole list."
+                    "returns",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Times given up. After one, its hand is not whole."
                     ),
                 ),
                 (
@@ -773,7 +774,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="place",
             index=models.Index(
-                condition=models.Q(("holder", None)), fields=["study", "returned", "hand"], name="free_places"
+                condition=models.Q(("holder", None)), fields=["study", "returns", "hand"], name="free_places"
             ),
         ),
         migrations.AddIndex(
@@ -786,7 +787,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="answer",
-            index=models.Index(fields=["study", "id"], name="annotation__study_i_fe9e12_idx"),
+            index=models.Index(fields=["study", "id", "place"], name="annotation__study_i_d2ea0e_idx"),
         ),
         migrations.AddConstraint(
             model_name="answer",

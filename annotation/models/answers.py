@@ -35,7 +35,7 @@ class Answer(models.Model):
     answered_at = models.DateTimeField()
 
     class Meta:
-        indexes = [models.Index(fields=["study", "id"])]
+        indexes = [models.Index(fields=["study", "id", "place"])]  # with the place, progress is counted from it alone
         constraints = [
             models.UniqueConstraint(fields=["volunteer", "position"], name="one_answer_per_step"),
             models.CheckConstraint(condition=models.Q(choice__gte=1, value__lte=5), name="answer_is_in_range"),

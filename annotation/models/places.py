@@ -18,12 +18,12 @@ class Place(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="places")
     task = models.PositiveSmallIntegerField()
     hand = models.PositiveIntegerField(help_text="The balanced list that it was dealt into, from 0.")
-    returned = models.BooleanField(default=False, help_text="Once held and given up, so no longer in a whole list.")
+    returns = models.PositiveIntegerField(default=0, help_text="Times given up. After one, its hand is not whole.")
     holder = models.ForeignKey(Volunteer, models.SET_NULL, null=True, blank=True, related_name="places", db_index=False)
 
     class Meta:
         indexes = [
-            models.Index(fields=["study", "returned", "hand"], condition=models.Q(holder=None), name="free_places"),
+            models.Index(fields=["study", "returns", "hand"], condition=models.Q(holder=None), name="free_places"),
             models.Index(fields=["holder"], condition=models.Q(holder__isnull=False), name="held_places"),
         ]
 

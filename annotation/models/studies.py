@@ -68,13 +68,20 @@ class Study(models.Model):
     closed_at = models.DateTimeField(null=True, blank=True)
 
     per_volunteer = models.JSONField(
-        default=recommended_counts, validators=[validators.validate_counts], help_text="Task -> answers asked of each."
+        default=recommended_counts,
+        validators=[validators.validate_counts],
+        error_messages={"blank": validators.NO_TASK},
+        help_text="Task -> answers asked of each.",
     )
     answers_per_item = models.PositiveSmallIntegerField(
         default=3, validators=between(1, 100), help_text="How many people judge each variant in a task."
     )
     texts_per_method = models.PositiveIntegerField(
-        null=True, blank=True, default=60, validators=between(1, 1_000_000), help_text="At most. Empty for all."
+        null=True,
+        blank=True,
+        default=60,
+        validators=between(1, 1_000_000),
+        help_text="At most, in a task. Empty for all.",
     )
     volunteer_limit = models.PositiveIntegerField(
         "volunteers",

@@ -11,6 +11,7 @@ MOST_PER_TASK = 200
 LONGEST_LABEL = 100
 LONGEST_WORDING = 20_000
 ID_PLACEHOLDER = "{id}"
+NO_TASK = "Give volunteers at least one task."
 
 
 def between(low: int, high: int) -> list[BaseValidator]:
@@ -22,7 +23,7 @@ def validate_counts(counts: Any) -> None:
     if not all(type(count) is int and 0 <= count <= MOST_PER_TASK for count in counts.values()):
         raise ValidationError(f"Give each task a whole number from 0 to {MOST_PER_TASK}.")
     if not any(counts.values()):
-        raise ValidationError("Give volunteers at least one task.")
+        raise ValidationError(NO_TASK)
 
 
 def validate_task_wording(wording: Any) -> None:

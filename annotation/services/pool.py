@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from random import SystemRandom
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotation.design.script import numbered, step_for
@@ -25,7 +25,7 @@ def has_room(study: Study) -> bool:
 
 def next_list(study: Study, now: datetime) -> list[Place]:
     """A whole hand while there are any; after that, the most even list that the returned places allow."""
-    whole = _free(study).filter(returned=False)
+    whole = _free(study).filter(returns=0)
     if (hand := whole.order_by("hand").values_list("hand", flat=True).first()) is not None:
         return list(_with_items(whole.filter(hand=hand)))
     lapse_overdue(study, now)
@@ -46,7 +46,7 @@ def hold(volunteer: Volunteer, place_ids: Iterable[int]) -> set[int]:
 
 def release_unanswered(volunteer: Volunteer) -> None:
     answered = volunteer.answers.exclude(place=None).values("place")
-    volunteer.places.exclude(pk__in=answered).update(holder=None, returned=True)
+    volunteer.places.exclude(pk__in=answered).update(holder=None, returns=F("returns") + 1)
 
 
 def lapse_overdue(study: Study, now: datetime) -> None:
@@ -104,7 +104,7 @@ def save_steps(volunteer: Volunteer, steps: list[Step]) -> None:
 
 def _choose(study: Study, task: Task, count: int, *, met: set[int], have: list[int | None]) -> list[Place]:
     """Up to `count` returned places, each from the method that the list is shortest of. Adds to `met`."""
-    free = _with_items(_free(study).filter(returned=True, task=task.code)).order_by("hand")[:LOOK_AT]
+    free = _with_items(_free(study).filter(returns__gt=0, task=task.code)).order_by("returns", "hand")[:LOOK_AT]
     candidates = {place: _meeting(step_for(study, place, SystemRandom())) for place in free}
     originals = task.originals_per_row(study.methods.count()) or 1
     tally = Counter(have)

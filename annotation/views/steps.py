@@ -92,7 +92,7 @@ def _show(
         template, context = screens.step(volunteer.study, current, length=volunteer.length, passed=passed)
     if IN_PLACE in request.META:
         context["frame"] = "volunteer/in_place.html"
-    else:
+    if current is None or IN_PLACE not in request.META:
         context["leave"] = reverse("volunteer:leave", args=[volunteer.token])
     return HttpResponse(render_to_string(template, context | {"notice": notice}), status=status)
 

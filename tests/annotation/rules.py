@@ -29,7 +29,7 @@ def broken_rules(study, *, full):
     for answer in answers:
         by_volunteer[answer.volunteer].append(answer)
     # Those who were given returned places filled the last ones, and those who did not finish saw only a part.
-    uneven = set(Place.objects.filter(study=study, returned=True).values_list("holder", flat=True))
+    uneven = set(Place.objects.filter(study=study, returns__gt=0).values_list("holder", flat=True))
     order = [task.code for task in TASKS.values()]
     for volunteer, theirs in by_volunteer.items():
         met = [-a.item_id if study.every_variant and a.task == SIMILARITY.code else a.source for a in theirs]

@@ -7,6 +7,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.forms import BoundField
 from django.utils.html import format_html
+from django.utils.text import normalize_newlines
 
 from annotation.models import Study
 from annotation.models.validators import LONGEST_LABEL, LONGEST_WORDING, MOST_PER_TASK
@@ -96,7 +97,7 @@ class StudyForm(forms.Form):
 
     def settings(self) -> dict[str, Any]:
         """For `create_study` or `update_study`."""
-        data = self.cleaned_data
+        data = {n: normalize_newlines(v) if isinstance(v, str) else v for n, v in self.cleaned_data.items()}
         settings = {name: value for name, value in data.items() if name in Study.SETTINGS}
         if self.frozen:
             return settings

@@ -1,0 +1,195 @@
+import re
+from html.parser import HTMLParser
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from annotation.models import Kind, State, Study
+from annotation.services import launching
+from annotation.services.studies import draft
+from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_study
+from tests.annotation.pages import Page
+
+
+def url(name, *arguments):
+    return reverse(f"dashboard:{name}", args=arguments)
+
+
+class Untouched(HTMLParser):
+    """What a browser would send for the study form as it was shown."""
+
+    def __init__(self, response):
+        super().__init__()
+        self.values, self.area = {}, None
+        self.feed(response.text)
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        self.area = attributes["name"] if tag == "textarea" else None
+        ticked = "checked" in attributes or attributes.get("type") not in ("checkbox", "radio")
+        if tag == "input" and ticked:
+            self.values.setdefault(attributes["name"], []).append(
+                attributes.get("value", "on" * ("checked" in attributes))
+            )
+
+    def handle_data(self, data):
+        if self.area:
+            self.values[self.area], self.area = data.strip().replace("\n", "\r\n"), None
+
+
+def send(client, address, **changes):
+    return client.post(address, Untouched(client.get(address)).values | changes, follow=True)
+
+
+@pytest.mark.parametrize("template", ["recommended", "short", "paper"])
+def test_the_untouched_form_makes_the_templates_study_from_the_latest_runs(researcher, template):
+    runs = make_runs()
+
+    page = send(researcher, f"{url('study_new')}?template={template}")
+
+    study, expected = Study.objects.get(), draft(template)
+    assert set(study.runs.all()) == set(runs)
+    assert [name for name in Study.SETTINGS if getattr(study, name) != getattr(expected, name)] == ["seed", "name"]
+    assert re.search(r"<b>\d+</b> volunteers.*<b>\d+</b> minutes? each", page.text, re.DOTALL)
+
+
+def test_the_form_plans_without_saving_and_shows_the_planner(researcher):
+    runs = make_runs()
+
+    page = send(researcher, f"{url('study_new')}?runs={runs[0].pk}&runs={runs[1].pk}&runs=x", plan="", count_label="0")
+
+    assert "<b>30</b> volunteers" in page.text
+    assert re.search(r"takes about <b>\d+ volunteers", page.text)
+    assert not Study.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"runs": []}, "Tick the runs"),
+        ({"answers_per_item": "0"}, "greater than or equal to 1"),
+        ({"count_lineup": "", "count_label": "", "count_similarity": "0"}, "at least one task"),
+        ({"class_names": "positive"}, "label = name"),
+        ({"entry": "panel"}, "A panel needs this"),
+    ],
+)
+def test_a_mistake_is_shown_once_and_keeps_what_was_typed(researcher, changes, message):
+    make_runs(3)
+
+    page = send(researcher, url("study_new"), consent="Typed with care", **changes)
+
+    assert (page.text.count(message), "Typed with care" in page.text, Study.objects.count()) == (1, True, 0)
+
+
+def test_edited_wording_reaches_the_volunteer_as_text(researcher, client):
+    study = make_draft(per_volunteer={"label": 3, "similarity": 3}, practice=False)
+    wording = {"consent": "<b>Ours</b>", "point_5": "<i>Twins", "class_names": "negative = Bad\npositive = Good"}
+
+    send(researcher, url("study_edit", study.pk), question_label="Good <or> bad?", **wording)
+    researcher.post(url("study_launch", study.pk))
+
+    assert "&lt;b&gt;Ours" in client.get(f"/s/{study.token}/").text
+    volunteer = answer(arrive(study), 1)
+    label = Page(client.get(f"/v/{volunteer.token}/").text)
+    assert (label.options, "Good &lt;or&gt; bad?" in label.html) == (["Bad", "Good"], True)
+    assert "&lt;i&gt;Twins" in client.get(f"/v/{answer(volunteer, 4).token}/").text
+
+
+def test_a_design_that_cannot_be_filled_is_kept_but_not_launched(researcher):
+    study = make_draft(make_runs(20), "recommended")
+
+    for page in [researcher.post(url("study_launch", study.pk), follow=True), researcher.get(url("study", study.pk))]:
+        assert "cannot be filled" in page.text
+        assert ">Launch<" not in page.text
+    assert Study.objects.get().state == State.DRAFT
+
+
+@pytest.mark.parametrize("make", [make_draft, open_study])
+def test_the_preview_walks_a_whole_list_and_stores_nothing(reader, make):
+    address, questions = url("study_preview", make().pk), 0
+
+    with CaptureQueriesContext(connection) as queries:
+        page = Page(reader.get(address).text)
+        while page.key:
+            questions += bool(page.options)
+            page = Page(reader.get(address, page.form(page.choice())).text)
+
+    assert (questions, "Thank you" in page.html) == (14, True)
+    assert all(query["sql"].startswith("SELECT") for query in queries)
+
+
+def test_launching_gives_researchers_the_public_link_and_its_qr_code(researcher, reader, settings):
+    settings.PUBLIC_URL = "https://lab.example"
+    study = make_draft()
+
+    page = researcher.post(url("study_launch", study.pk), follow=True)
+
+    assert f'value="https://lab.example/s/{study.token}/"' in page.text
+    assert "only on this computer" not in page.text
+    assert b"<svg" in researcher.get(url("study_qr", study.pk)).content
+    assert study.token not in reader.get(url("study", study.pk)).text
+
+
+def test_a_large_launch_and_a_simulation_show_their_jobs_and_then_their_studies(researcher, monkeypatch, work_jobs):
+    monkeypatch.setattr(launching, "MOST_PLACES_AT_ONCE", 10)
+    study = make_draft(texts_per_method=14)
+
+    for action, outcome in [("study_launch", "Link for volunteers"), ("study_simulate", "volunteers are simulated")]:
+        job, _ = researcher.post(url(action, study.pk), follow=True).redirect_chain[-1]
+        assert "/jobs/" in job
+        work_jobs()
+        assert outcome in researcher.get(job, follow=True).text
+    for page in [url("studies"), url("study_volunteers", Study.objects.first().pk)]:
+        assert ">Simulated<" in researcher.get(page).text
+
+
+def test_the_buttons_pause_resume_close_copy_and_delete(researcher):
+    study = open_study()
+    answer(arrive(study), 4)
+
+    assert "1 person is answering now" in researcher.get(url("study_close", study.pk)).text
+    for action, state in [("pause", "paused"), ("resume", "open"), ("close", "closed"), ("resume", "closed")]:
+        researcher.post(url(f"study_{action}", study.pk))
+        assert Study.objects.get().state == state
+    assert "Copy of A study" in researcher.post(url("study_copy", study.pk), follow=True).text
+    assert "Every answer (2)" in researcher.get(url("study_delete", study.pk)).text
+    researcher.post(url("study_delete", study.pk))
+
+    assert [each.name for each in Study.objects.all()] == ["Copy of A study"]
+
+
+def test_after_launch_the_form_changes_only_what_may_change(researcher):
+    study = open_study()
+
+    send(researcher, url("study_edit", study.pk), name="Renamed", consent="Other", answers_per_item="9")
+
+    assert Study.objects.values_list("name", "consent", "answers_per_item").get() == ("Renamed", study.consent, 2)
+
+
+def test_invitations_download_as_working_links(researcher, client):
+    study = open_study(entry="invitation")
+
+    assert "from 1 to 5,000" in researcher.post(url("study_invite", study.pk), {"count": "x"}, follow=True).text
+    researcher.post(url("study_invite", study.pk), {"count": "3"})
+
+    links = re.findall(
+        r"http://testserver(/i/\w+/)", researcher.get(url("study_invitations", study.pk)).getvalue().decode()
+    )
+    assert ["I agree" in client.get(link).text for link in links] == [True] * 3
+
+
+def test_the_list_of_volunteers_shows_flags_and_exclusions_but_no_panel_id_or_private_link(researcher):
+    study = open_study()
+    kept, dropped = answer(arrive(study, panel_id="PID-1")), answer(arrive(study, panel_id="PID-2"))
+
+    researcher.post(url("volunteer_exclude", dropped.pk), {"excluded": "1", "reason": "A duplicate"})
+
+    page = researcher.get(url("study_volunteers", study.pk)).text
+    assert (page.count(">Speeding<"), "PID-" in page, kept.token in page) == (2, False, False)
+    assert f">{kept.answers.filter(kind=Kind.DATA).count()}<" in page
+    assert re.findall(r">(V\d+)<", researcher.get(url("study_volunteers", study.pk), {"show": "excluded"}).text) == [
+        "V002"
+    ]
+    assert dropped.exclusions.get().by == "researcher"

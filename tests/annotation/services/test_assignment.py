@@ -1,0 +1,246 @@
+from collections import Counter
+from datetime import timedelta
+from random import Random
+
+import pytest
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from annotation.models import Kind, Progress, Step
+from annotation.questions import SIMILARITY
+from annotation.services import pool
+from annotation.services.answering import take_step
+from annotation.services.exclusions import exclude, reinstate
+from annotation.services.joining import NoRoom, withdraw
+from annotation.services.progress import tally
+from attacks.errors import InputError
+from tests.annotation.factories import answer, arrive, current_step, fill, good_choice, make_runs, open_study
+from tests.annotation.rules import broken_rules
+
+pytestmark = pytest.mark.django_db
+
+SMALL = {"texts_per_method": 12, "answers_per_item": 1, "practice": False}
+TO_THE_RATINGS = 6  # instructions, four line-up texts, instructions
+
+
+@pytest.fixture
+def study():
+    return open_study(make_runs(30), **SMALL)
+
+
+def later(hours=1):
+    return timezone.now() + timedelta(hours=hours)
+
+
+def wrong_on(*kinds):
+    return lambda step: 3 if step.item and step.item.kind in kinds else good_choice(step)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"template": "paper"},
+        {"template": "recommended", "answers_per_item": 1, "texts_per_method": 52},
+        {"per_volunteer": {"pair": 5, "label": 3}, "texts_per_method": 15},
+    ],
+)
+def test_the_planned_number_of_volunteers_fills_a_study_exactly(design):
+    study = fill(open_study(**design))
+
+    assert study.volunteers.count() == study.planned_volunteers
+    assert tally(study).complete
+    assert broken_rules(study, full=True) == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_order_of_leaving_returning_excluding_and_withdrawing_breaks_a_rule(seed):
+    study = open_study(make_runs(30), "paper" if seed == 3 else "short", texts_per_method=4 if seed == 3 else 14)
+    random, people, now = Random(seed), [], timezone.now()
+    for _ in range(120):
+        now += timedelta(minutes=random.choice([0, 0, 1, 40]))
+        deed = random.choice(["join"] * 4 + ["answer"] * 6 + ["exclude", "reinstate", "withdraw"]) if people else "join"
+        if deed == "join":
+            if pool.has_room(study) or random.random() < 0.5:
+                try:
+                    people.append(arrive(study, now=now, random=random))
+                except NoRoom:
+                    continue
+            continue
+        person = random.choice(people)
+        person.refresh_from_db()
+        if deed == "answer":
+            answer(person, random.randint(1, 12), now=now)
+        elif deed == "withdraw":
+            withdraw(person)
+            people.remove(person)
+        else:
+            (exclude if deed == "exclude" else reinstate)(person, reason="A test")
+    assert broken_rules(study, full=False) == []
+
+    assert broken_rules(fill(study, now=now + timedelta(hours=1)), full=True) == []
+
+
+def test_the_rules_check_notices_a_missing_and_an_extra_answer(study):
+    fill(study)
+    first, second = study.answers.filter(task=SIMILARITY.code, kind=Kind.DATA)[:2]
+    study.answers.filter(pk=first.pk).update(item=second.item, source=second.source)
+
+    assert len(broken_rules(study, full=True)) == 4
+
+
+def test_the_database_itself_refuses_a_source_twice_and_a_place_twice(study):
+    volunteer = answer(arrive(study), 3)
+    first, second = volunteer.answers.all()
+
+    with pytest.raises(IntegrityError), transaction.atomic():
+        Step.objects.create(volunteer=volunteer, position=99, task=first.task, source=first.source)
+    with pytest.raises(IntegrityError), transaction.atomic():
+        volunteer.answers.filter(pk=second.pk).update(place=first.place)
+
+
+def test_order_sides_and_the_checks_position_are_random():
+    study = open_study(texts_per_method=40)
+    lists = [list(arrive(study).steps.select_related("item").filter(task=SIMILARITY.code)) for _ in range(40)]
+
+    data = [[step for step in steps if step.place_id] for steps in lists]
+    assert len({steps[0].item.method_id for steps in data}) == 3
+    assert 0.35 < sum(step.variant_first for steps in data for step in steps) / 240 < 0.65
+    assert len({step.position for steps in lists for step in steps if step.item and step.item.kind == 1}) > 3
+
+
+def test_places_are_held_until_the_lease_lapses_and_then_offered_again(study):
+    leaver = answer(arrive(study), TO_THE_RATINGS)
+    fill(study)
+    assert not tally(study).complete
+
+    fill(study, now=later())
+
+    leaver.refresh_from_db()
+    assert (leaver.progress, leaver.answers.exclude(place=None).count()) == (Progress.LAPSED, 4)
+    assert broken_rules(study, full=True) == []
+
+
+def test_the_sweeper_notices_who_has_left(study):
+    leaver, stayer = arrive(study, now=later(-1)), arrive(study)
+
+    pool.sweep()
+
+    assert (leaver.places.count(), stayer.places.count()) == (0, 10)
+    assert (tally(study).left, tally(study).answering) == (1, 1)
+
+
+def test_someone_who_returns_before_their_places_are_taken_carries_on_as_before(study):
+    volunteer = answer(arrive(study, now=later(-1)), 3, now=later(-1))
+    steps = list(volunteer.steps.values_list("key", "place"))
+    pool.sweep()
+
+    answer(volunteer)
+
+    assert list(volunteer.steps.values_list("key", "place")) == steps
+    assert volunteer.answers.exclude(place=None).count() == 10
+
+
+def test_an_answer_whose_place_has_gone_is_kept_as_surplus_and_ends_the_list(study):
+    late = answer(arrive(study), TO_THE_RATINGS)
+    fill(study, now=later())
+
+    answer(late)
+
+    assert late.progress == Progress.FINISHED
+    assert list(late.answers.order_by("position").values_list("surplus", flat=True)) == [False] * 4 + [True]
+    assert broken_rules(study, full=True) == []
+
+
+def test_someone_whose_places_have_gone_is_topped_up_with_others(study):
+    late = answer(arrive(study), TO_THE_RATINGS)
+    fill(study)
+    taker = arrive(study, now=later())
+    withdraw(study.volunteers.get(number=2))
+    withdraw(study.volunteers.get(number=3))
+    withdraw(study.volunteers.get(number=4))
+
+    answer(late)
+
+    assert late.answers.filter(task=SIMILARITY.code, kind=Kind.DATA, surplus=False).count() == 5
+    answer(taker)
+    assert broken_rules(fill(study), full=True) == []
+
+
+def test_withdrawing_erases_the_answers_and_frees_their_places(study):
+    leaver = answer(arrive(study))
+    fill(study)
+
+    withdraw(leaver)
+
+    assert not (leaver.answers.exists() or leaver.steps.exists() or leaver.places.exists())
+    assert broken_rules(fill(study), full=True) == []
+    assert study.volunteers.count() == study.planned_volunteers + 1
+
+
+def test_exclusion_frees_places_is_logged_and_can_be_undone(study):
+    volunteer = answer(arrive(study))
+
+    exclude(volunteer, reason="Took part twice", by="ada")
+    exclude(volunteer, reason="A double click", by="ada")
+    assert (tally(study).filled, volunteer.answers.count()) == (0, 11)
+    reinstate(volunteer, reason="Not so", by="ada")
+
+    assert tally(study).filled == 10
+    assert [str(entry) for entry in volunteer.exclusions.all()] == ["Excluded: Took part twice", "Reinstated: Not so"]
+    with pytest.raises(InputError, match="reason"):
+        exclude(volunteer, reason=" ")
+
+
+def test_reinstated_answers_are_surplus_once_others_have_their_places(study):
+    volunteer = answer(arrive(study))
+    exclude(volunteer, reason="A test")
+    fill(study)
+
+    reinstate(volunteer, reason="A test")
+
+    assert Counter(volunteer.answers.values_list("kind", "surplus")) == {
+        (Kind.DATA, True): 10,
+        (Kind.INSTRUCTED, False): 1,
+    }
+    assert broken_rules(study, full=True) == []
+
+
+@pytest.mark.parametrize(("allowed", "excluded"), [(0, True), (1, False)])
+def test_failing_a_check_excludes_by_the_frozen_rule_and_lets_the_volunteer_finish(allowed, excluded):
+    study = open_study(make_runs(30), **SMALL, identical_pairs=1, failures_allowed=allowed)
+
+    volunteer = answer(arrive(study), choose=wrong_on(Kind.IDENTICAL))
+
+    assert (volunteer.excluded, volunteer.progress, volunteer.answers.count()) == (excluded, Progress.FINISHED, 12)
+    assert tally(study).filled == (0 if excluded else 10)
+
+
+def test_speed_and_straight_lining_flag_but_never_exclude(study):
+    def fives(step):
+        return 5 if step.place_id and step.task == SIMILARITY.code else good_choice(step)
+
+    hasty, patient, now = answer(arrive(study), choose=fives), arrive(study), timezone.now()
+    while current_step(patient):
+        now += timedelta(seconds=8)
+        answer(patient, 1, now=now)
+
+    assert (hasty.flags, hasty.excluded, patient.flags) == (["speeding", "straight-lining"], False, [])
+
+
+def test_active_time_is_the_browsers_but_never_more_than_has_passed(study):
+    start = timezone.now()
+    volunteer = answer(arrive(study), 1, now=start)
+    for seconds, claimed in [(20, 7000), (30, 99_000), (35, None), (1500, None)]:
+        answer(volunteer, 1, now=start + timedelta(seconds=seconds), active_ms=claimed)
+
+    assert [a.active_ms for a in volunteer.answers.order_by("position")] == [7000, 10_000, 5000, 600_000]
+
+
+def test_a_step_is_taken_once_and_only_by_its_own_volunteer(study):
+    volunteer, other = answer(arrive(study), 1), answer(arrive(study), 1)
+    step = current_step(volunteer)
+
+    with pytest.raises(InputError, match="someone else"):
+        take_step(other, step, choice=1)
+    assert [take_step(volunteer, step, choice=choice) for choice in (1, 2)] == [True, False]
+    assert list(study.answers.values_list("volunteer", "choice")) == [(volunteer.pk, 1)]
