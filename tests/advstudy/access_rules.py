@@ -1,0 +1,65 @@
+"""Who may use each URL. test_access.py fails for a URL that is not here."""
+
+from typing import NamedTuple
+
+VISITORS = ANONYMOUS, VOLUNTEER, READER, RESEARCHER, ADMINISTRATOR = range(5)
+
+
+class Rule(NamedTuple):
+    looks: int  # the least visitor who may GET
+    changes: int  # and the least who may change anything
+
+
+def _each(rule, namespace, names):
+    return {namespace + name: rule for name in names.split()}
+
+
+RULES = {
+    **_each(Rule(ANONYMOUS, ADMINISTRATOR), "", "front health api:schema api:docs"),
+    **_each(Rule(ANONYMOUS, ANONYMOUS), "dashboard:", "login logout"),
+    # The token in the address is the credential.
+    **_each(Rule(ANONYMOUS, ANONYMOUS), "volunteer:", "study invitation step leave"),
+    # One's own account.
+    **_each(Rule(READER, READER), "dashboard:", "password tokens token_revoke"),
+    **_each(
+        Rule(READER, RESEARCHER),
+        "dashboard:",
+        """
+        home job datasets dataset dataset_export victims runs run run_export run_compare example
+        studies study study_preview study_volunteers study_item volunteer_record
+        results results_examples results_patterns results_paper results_table results_archive
+        results_answers results_items results_validated
+        """,
+    ),
+    **_each(
+        Rule(RESEARCHER, RESEARCHER),
+        "dashboard:",
+        """
+        job_cancel dataset_delete upload_texts upload_examples upload upload_discard victim_new victim_delete
+        run_new run_cancel run_delete
+        study_new study_edit study_launch study_pause study_resume study_close study_copy study_simulate study_delete
+        study_qr study_invite study_invitations volunteer_exclude results_payments
+        """,
+    ),
+    **_each(Rule(ADMINISTRATOR, ADMINISTRATOR), "dashboard:", "people person_new person"),
+    **_each(
+        Rule(READER, RESEARCHER),
+        "api:",
+        """
+        read_me read_catalogue list_jobs read_job list_datasets read_dataset list_texts export_texts
+        list_victims read_victim list_runs read_run list_examples export_examples
+        list_studies read_study read_plan read_progress list_volunteers read_volunteer
+        list_study_answers export_study_answers list_answers export_answers list_items export_items export_validated
+        read_results export_table export_chart read_paragraph export_study_archive
+        """,
+    ),
+    **_each(
+        Rule(RESEARCHER, RESEARCHER),
+        "api:",
+        """
+        upload_file read_upload import_upload cancel_job cancel_run
+        copy_study simulate_study launch_study pause_study resume_study close_study
+        read_links list_invitations export_payments exclude_volunteer reinstate_volunteer
+        """,
+    ),
+}
