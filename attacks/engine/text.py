@@ -67,7 +67,7 @@ class Text:
         old = self.written[position]
         # A lone "A" is capitals or just a capital, and only the next word can tell.
         sample = old if len(old) > 1 else "".join(self.written[position : position + 2])
-        if sample.isupper():
+        if sample.isupper() and len(sample) > 1:
             return word.upper()
         return word.capitalize() if old[0].isupper() else word
 

@@ -49,6 +49,8 @@ def train_cnn(
 
     words = [list(map(intern, split_words(texts[index]))) for index in training]
     vocabulary = Vocabulary([word for word, _ in Counter(chain.from_iterable(words)).most_common(VOCABULARY)])
+    if not vocabulary.words:
+        raise InputError("These texts hold no words to learn from.")
     tokens = [vocabulary.encode(text) for text in words]
     targets = torch.tensor([classes.index(labels[index]) for index in training])
     with torch.random.fork_rng(devices=[]):

@@ -1,6 +1,7 @@
 """Word vectors, read from the text format that GloVe, word2vec and fastText share."""
 
 import gzip
+import zlib
 from collections.abc import Container, Sequence
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def read_vectors(path: Path, *, only: Container[str] | None = None, limit: int |
     """The vectors of the file's first `limit` words among `only`. Of several spellings of a word, the first counts."""
     try:
         found = _read_lines(path, only, limit)
-    except (OSError, EOFError, UnicodeDecodeError) as error:
+    except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
         reason = getattr(error, "strerror", None) or "it is not UTF-8 text, plain or gzipped"
         raise InputError(f"Cannot read word vectors from {path}: {reason}.") from error
     if not found:

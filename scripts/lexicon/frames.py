@@ -9,6 +9,7 @@ _MIN_USES = 4  # of a pair, to say anything about it
 _EXPECTED = 6  # uses of the synonym beside this neighbour that its frequency predicts, for their absence to count
 _SHORTFALL = 0.08  # of the predicted uses, below which the synonym counts as absent
 _FIXED = 100  # times as often as by chance, for a pair to be a fixed phrase
+_BOUND = 0.1  # or this share of the neighbour's uses, which is all that a very frequent word can reach
 _TYPICAL = 0.3  # of a word's uses, for a neighbour to be part of how the word is used
 
 
@@ -39,5 +40,6 @@ class Frames:
             synonym_uses = self._sides[0][synonym]["a"] + self._sides[0][synonym]["an"]
         share = uses / self._counts[word]
         expected = share * self._counts[synonym]
-        is_fixed = bool(neighbour) and share >= _FIXED * self._counts[neighbour] / self._total
+        binding = uses / self._counts[neighbour] if neighbour else 0
+        is_fixed = binding >= min(_BOUND, _FIXED * self._counts[word] / self._total)
         return synonym_uses < _SHORTFALL * expected and (expected >= _EXPECTED or is_fixed or share >= _TYPICAL)

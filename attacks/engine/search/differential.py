@@ -14,7 +14,7 @@ def differential_evolution(
 ) -> None:
     if not (members := first_generation(scorer, population, tries)):
         return
-    space = _Space(scorer)
+    space = Space(scorer)
     for _ in range(generations):
         lots = scorer.rng.random((population, population)) + np.eye(population)  # nobody draws themselves
         for number, (plus, minus) in enumerate(lots.argsort()[:, :2].tolist()):
@@ -27,7 +27,7 @@ def differential_evolution(
                     return
 
 
-class _Space:
+class Space:
     """Each position's words as vectors: the lexicon's own, or one axis for each word if it has none."""
 
     def __init__(self, scorer: Scorer) -> None:

@@ -78,7 +78,7 @@ class CnnProbe(Probe):
         return sum(slots, self._weights.filter_bias)
 
     def _move_to(self, changes: Changes) -> np.ndarray:
-        for position in {position for position, _ in changes.items() ^ self._changes.items()}:
+        for position in sorted({position for position, _ in changes.items() ^ self._changes.items()}):
             token = self._vocabulary.token(changes[position]) if position in changes else self._original[position]
             covering = self._windows[position : position + SPAN]
             covering -= self._contributions[self._tokens[position]]

@@ -1,0 +1,64 @@
+import json
+from dataclasses import asdict
+
+import pytest
+
+from attacks.engine.attack import Attack
+from attacks.engine.recipes import Recipe
+from attacks.errors import InputError
+from tests.attacks.engine.toys import bag_of_words
+
+
+def test_a_recipe_survives_json_and_parses_what_a_form_gives():
+    recipe = Recipe("de", constraints=["max-words=3"], parameters={"F": "0.3", "population": "10"})
+    assert recipe.parameters == {"F": 0.3, "population": 10}
+    assert Recipe(**json.loads(json.dumps(asdict(recipe)))) == recipe
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        {"method": "magic"},
+        {"preset": "lax"},
+        {"max_rate": 10},
+        {"max_rate": float("nan")},
+        {"seed": -1},
+        {"query_budget": 0},
+        {"deadline": float("inf")},
+        {"constraints": ["rhyme"]},
+        {"constraints": ["names=2"]},
+        {"constraints": ["max-words=many"]},
+        {"parameters": {"F": 0.1}},
+        {"parameters": {"shortlist": 1.5}},
+        {"parameters": {"shortlist": "nan"}},
+    ],
+)
+def test_a_mistake_names_its_field(mistake):
+    with pytest.raises(InputError) as caught:
+        Recipe(**mistake)
+    assert [caught.value.field] == list(mistake)
+
+
+def test_hybrid_picks_by_the_victim_and_keeps_the_parameters_that_apply():
+    recipe = Recipe("hybrid", "paper", parameters={"F": 0.5, "lambda": 5})
+    white, black = recipe.for_victim(has_gradients=True), recipe.for_victim(has_gradients=False)
+    assert (white.method, white.lexicon, white.parameters["lambda"]) == ("cv", "victim", 5)
+    assert (black.method, black.lexicon, black.parameters["F"]) == ("de", "counter-fitted", 0.5)
+    assert white.for_victim(has_gradients=True) == white
+
+
+@pytest.mark.parametrize(
+    ("recipe", "cause"),
+    [
+        (Recipe("global"), "needs gradients"),
+        (Recipe(lexicon="victim"), "no embedding"),
+        (Recipe(lexicon="thesaurus"), "neither a file nor"),
+        (Recipe(target="neutral"), "no class"),
+        (Recipe(constraints=["embedding-distance"]), "needs word vectors"),
+        (Recipe(constraints=["only-entities"]), "Use the loose preset"),
+        (Recipe(constraints=["json:JSONDecoder"]), "should be a subclass"),
+    ],
+)
+def test_a_recipe_that_cannot_run_is_refused_up_front(recipe, cause):
+    with pytest.raises(InputError, match=cause):
+        Attack(bag_of_words({}), recipe)

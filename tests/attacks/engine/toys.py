@@ -1,0 +1,38 @@
+"""Victims and lexicons so simple that the right result of an attack can be worked out by hand."""
+
+import json
+
+import numpy as np
+
+from attacks.engine.victims.function import FunctionVictim
+from attacks.engine.words import split_words
+
+
+def bag_of_words(weights, bias=0.0):
+    """Its margin for "pos" is the bias plus the weights of a text's words. `.asked` lists every text it was given."""
+
+    def classify(texts):
+        asked.extend(texts)
+        return [[-10, bias - 10 + sum(weights.get(word, 0) for word in split_words(text))] for text in texts]
+
+    asked = []
+    victim = FunctionVictim(classify, ["neg", "pos"])
+    asked.clear()
+    victim.asked = asked
+    return victim
+
+
+def table_file(folder, table):
+    path = folder / "table.json"
+    path.write_text(json.dumps(table))
+    return str(path)
+
+
+def vector_file(folder, vectors):
+    path = folder / "vectors.txt"
+    path.write_text("".join(f"{word} {' '.join(map(str, np.array(row)))}\n" for word, row in vectors.items()))
+    return str(path)
+
+
+def swapped(result):
+    return {edit.old: edit.new for edit in result.edits}

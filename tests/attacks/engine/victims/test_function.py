@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from attacks.engine.attack import Attack
+from attacks.engine.victims import load_victim
+from attacks.engine.victims.function import FunctionVictim
+from attacks.errors import InputError
+
+
+@pytest.mark.parametrize("row", [[0.2, 0.8], [1.0, 1 + np.log(4)], np.log([0.2, 0.8])])
+def test_probabilities_and_logits_are_both_understood(row):
+    victim = FunctionVictim(lambda texts: [row] * len(texts))
+    assert victim.labels == ["0", "1"]
+    np.testing.assert_allclose(victim.predict(["any"]), [[0.2, 0.8]])
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda texts: [0.5] * len(texts), "a column for each class"),
+        (lambda texts: [[0.5, 0.5]], "a row for each text"),
+        (lambda texts: [[np.nan, 1]] * len(texts), "not a finite number"),
+        (lambda texts: texts.lower(), "no attribute 'lower'"),
+        ("text", "not callable"),
+    ],
+)
+def test_a_function_of_the_wrong_kind_is_refused_with_the_cause(function, cause):
+    with pytest.raises(InputError, match=cause):
+        FunctionVictim(function)
+
+
+@pytest.mark.parametrize("spec", ["no_such_module:classify", "json:nothing", "missing.safetensors"])
+def test_a_victim_that_cannot_be_found_is_named(spec):
+    with pytest.raises(InputError, match=spec):
+        load_victim(spec)
+
+
+def test_a_text_on_which_the_victim_fails_costs_only_its_own_result():
+    attack = Attack(FunctionVictim(lambda texts: [[-1, 1 / len(text)] for text in texts]))
+    assert (attack.run("").outcome, attack.run("").error) == ("error", "ZeroDivisionError: division by zero")
+    assert attack.run("A good film.").outcome == "failed"
