@@ -37,8 +37,8 @@ def lay_out(study: Study, counts: dict[Task, int], sampler: Sampler) -> Layout:
     only_shared = study.every_variant or not study.other_percent
     available = sampler.most_shared_rows if only_shared else sampler.most_rows
     if not available:
-        which = "that every method flipped" if only_shared else "of one of the methods"
-        raise InputError(f"No source {which} is left within the length limit, once each check has taken one.")
+        which = "every method" if only_shared else f"“{sampler.scarcest}”"
+        raise InputError(f"No source that {which} flipped is left, once each check has taken one.")
     size = min(available, study.texts_per_method or available)
     if size * sampler.methods * study.answers_per_item > MOST_PLACES:
         raise InputError(f"A task can ask for up to {MOST_PLACES:,} answers. Use fewer texts.", "texts_per_method")
@@ -47,11 +47,11 @@ def lay_out(study: Study, counts: dict[Task, int], sampler: Sampler) -> Layout:
     layout = _within_limit(study, _each_source_once(study, counts, sampler, size, available))
     sources = len({version.source for version in layout.versions})
     if sum(counts.values()) > sources:
+        scarcest = f" (“{sampler.scarcest}” has the fewest successes, {sampler.scarcest.successful:,})"
         raise InputError(
             f"Each volunteer is to judge {sum(counts.values())} texts, all from different sources, but the study has "
-            f"only {sources} (every method gets as many as “{sampler.scarcest}”, which has "
-            f"{sampler.scarcest.successful:,} to offer). Ask less of each volunteer, allow more or longer texts, or "
-            "attack more texts first."
+            f"only {sources}{scarcest if sampler.methods > 1 else ''}. Ask less of each volunteer, allow more or "
+            "longer texts, or attack more texts first."
         )
     return layout
 

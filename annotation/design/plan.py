@@ -157,7 +157,7 @@ def _notes_on_runs(offers: list[Offer], form: Form) -> list[str]:
         notes.append("No source was flipped by every method, so the methods cannot be compared like for like.")
     forms = {"in lower case": form.lowercased, "with standard spacing": form.respaced}
     if used := [form for form, needed in forms.items() if needed]:
-        notes.append(f"All texts will be shown {' and '.join(used)}, or one tool's output would stand out.")
+        notes.append(f"All texts will be shown {' and '.join(used)}, or one tool’s output would stand out.")
     return notes
 
 

@@ -72,8 +72,13 @@ def _read(study: Study, run: Run, method: Method) -> Offer:
         if outcome == Outcome.SUCCESSFUL:
             successes[digest] = Success(example, words, label)
     if not successes:
-        limit = f" on a text of up to {study.max_words} words. Allow longer texts" if study.max_words else ""
-        raise InputError(f"The run “{run}” has no successful attack{limit}.", "max_words" if limit else "runs")
+        if study.max_words and run.examples.filter(outcome=Outcome.SUCCESSFUL, words__gt=study.max_words).exists():
+            raise InputError(
+                f"The run “{run}” has no successful attack on a text of up to {study.max_words} words. "
+                "Allow longer texts.",
+                "max_words",
+            )
+        raise InputError(f"The run “{run}” has no successful attack.", "runs")
     method.dataset, method.recipe = run.dataset.name, run.recipe
     method.successful, method.attempted = len(successes), None if run.successes_only else len(attempted)
     return Offer(method, successes, {class_names.get(label, label) for label in run.dataset.labels if label})

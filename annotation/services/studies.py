@@ -50,9 +50,9 @@ def update_study(study: Study, *, runs: Iterable[Run] | None = None, **settings:
     before = {name: deepcopy(getattr(study, name)) for name in Study.SETTINGS}
     _apply(study, settings)
     frozen = [name for name in before if name not in Study.ALWAYS_EDITABLE and getattr(study, name) != before[name]]
-    if runs is not None and set(runs := list(runs)) != set(study.runs.all()):
-        check_runs(runs)
-        study.runs.set(runs)
+    if runs is not None and set(chosen := list(runs)) != set(study.runs.all()):
+        check_runs(chosen)
+        study.runs.set(chosen)
         frozen.append("runs")
     if frozen and (study.launched or study.launching):
         raise InputError("The design and wording froze at launch. Copy the study to change them.", frozen[0])

@@ -2,16 +2,17 @@
 
 import re
 from http import HTTPStatus
+from typing import Any
 
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from annotation.models import Entry, Invitation, State, Study, Volunteer
+from annotation.models import Entry, Invitation, Progress, State, Study, Volunteer
 from annotation.models.studies import new_token
 from annotation.services import pool
-from annotation.services.exits import Outcome, exit_for
+from annotation.services.exits import Outcome, exit_for, outcome_of
 from annotation.services.joining import Arrival, NoRoom, join
 from annotation.views import screens
 from annotation.views.guards import admits_another, retry_page, volunteer_page
@@ -60,6 +61,9 @@ def see_other(url: str) -> HttpResponseRedirect:
 def _door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
     study = arrival.study
     if volunteer := arrival.volunteer():
+        # A panel's ids may be guessed and an invitation passed on, and the private link can erase a finished list.
+        if volunteer.progress == Progress.FINISHED and request.COOKIES.get(COOKIE) != volunteer.token:
+            return _turned_away(request, study, "finished", outcome_of(volunteer), arrival.panel_id)
         return _let_in(request, volunteer)
     if request.POST.get("consent") == "no":
         return _turned_away(request, study, "declined", Outcome.DECLINED, arrival.panel_id)
@@ -79,11 +83,8 @@ def _door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
 
 def _let_in(request: HttpRequest, volunteer: Volunteer) -> HttpResponse:
     response = see_other(reverse("volunteer:step", args=[volunteer.token]))
-    if volunteer.study.entry == Entry.LINK:
-        secure = request.is_secure()
-        response.set_cookie(
-            COOKIE, volunteer.token, COOKIE_SECONDS, path=request.path, secure=secure, httponly=True, samesite="Lax"
-        )
+    guarded: dict[str, Any] = {"secure": request.is_secure(), "httponly": True, "samesite": "Lax"}
+    response.set_cookie(COOKIE, volunteer.token, COOKIE_SECONDS, path=request.path, **guarded)
     return response
 
 

@@ -28,7 +28,7 @@ def preview(request: HttpRequest, study: Study) -> HttpResponse:
     else:
         step = steps[int(asked)]
         step.key = str(step.position + 1)
-        passed = step.item is not None and request.GET.get("choice") in map(str, step.item.accepted)
+        passed = step.item is not None and request.GET.get("choice", "") in map(str, step.item.accepted)
         template, context = screens.step(study, step, length=len(steps), passed=passed)
     context |= {"method": "get", "preview": reverse("dashboard:study", args=[study.pk])}
     return render(request, template, context)

@@ -109,6 +109,17 @@ def test_a_panel_id_resumes_on_any_device_and_two_on_one_device_stay_apart(visit
     assert sorted(PanelId.objects.values_list("value", flat=True)) == ["p1", "p2"]
 
 
+def test_knowing_a_panel_id_gives_the_exit_again_but_not_the_power_to_erase_a_finished_list(visitor):
+    study, person, stranger = open_study(**PANEL), visitor(), visitor()
+    person.consent(link(study, "1001"))
+    person.answer()
+    token = Volunteer.objects.get().token
+
+    assert PROLIFIC + "COMPLETED" in stranger.open(link(study, "1001")).html
+    assert not any(token in f"{sent.headers}{sent.cookies}{sent.text}" for sent in stranger.responses)
+    assert token in person.open(link(study, "1001")).html
+
+
 @pytest.mark.parametrize("panel_id", [None, "{{%25PROLIFIC_PID%25}}", "%25SURVEY_CODE%25", "a%00b", "x" * 201])
 def test_a_missing_or_unfilled_panel_id_is_sent_back_to_the_panel(visitor, panel_id):
     assert "come through your panel" in visitor().open(link(open_study(**PANEL), panel_id)).html
