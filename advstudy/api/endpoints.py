@@ -44,6 +44,7 @@ class Endpoint:
     role: Role
     query: type[Serializer] = Nothing
     body: type[Serializer] = Nothing
+    example: Mapping[str, Any] | None = None  # of a body
     parser: type[BaseParser] = json.Parser
     returns: type[Serializer] | None = None  # with `files`, describes one row of a JSON file
     status: int = 200
@@ -69,9 +70,9 @@ class Endpoint:
     def _read_body(self, request: Request) -> dict[str, Any]:
         if "Transfer-Encoding" in request.headers and not request.headers.get("Content-Length"):
             raise Refusal(411)  # Django would take it for an empty one
-        if request.stream is not None and not request.negotiator.select_parser(request, [self.parser()]):
+        if request.stream is not None and not json.Negotiation().select_parser(request, [self.parser()]):
             raise Refusal(415, f"Send the body with the Content-Type {self.parser.media_type}.")
-        data = request.data
+        data: Any = request.data
         return read_form(self.body, data) if isinstance(data, QueryDict) else read_json(self.body, data)
 
 
@@ -100,12 +101,8 @@ class Resource(APIView):
 
     endpoints: dict[str, Endpoint] = {}
 
-    @property
-    def endpoint(self) -> Endpoint:
-        return self.endpoints[str(self.request.method).lower()]
-
     def _respond(self, request: Request, **parts: Any) -> HttpResponseBase:
-        return self.endpoint.respond(request, **parts)
+        return self.endpoints[str(request.method).lower()].respond(request, **parts)
 
     get = post = patch = delete = _respond
 

@@ -12,6 +12,8 @@ from rest_framework.request import Request
 
 from attacks.formats import limits
 
+MOST_ENTRIES = limits.CLASSES  # the longest list that any endpoint has a use for
+
 
 def dumps(data: object) -> bytes:
     return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
@@ -55,5 +57,7 @@ def _check_storable(value: object, levels_left: int) -> None:
     if isinstance(value, dict | list):
         if not levels_left:
             raise ParseError(f"The body is nested more than {limits.NESTING} deep.")
+        if len(value) > MOST_ENTRIES:
+            raise ParseError(f"The body has a list or an object of more than {MOST_ENTRIES:,} entries.")
         for inner in [*value, *value.values()] if isinstance(value, dict) else value:
             _check_storable(inner, levels_left - 1)

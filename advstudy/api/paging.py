@@ -49,13 +49,13 @@ def paginate(
 ) -> dict[str, Any]:
     """`load` turns the page's share of `rows` into results."""
     cursor, limit = call.query.get("cursor"), call.query["limit"]
-    rows = (rows if cursor is None else rows.filter(**{f"{key}__gt": cursor})).order_by(key)
-    keys = list(rows.values_list(key, flat=True)[: limit + 1])
+    later = rows if cursor is None else rows.filter(**{f"{key}__gt": cursor})
+    keys = list(later.order_by(key).values_list(key, flat=True)[: limit + 1])
     if not keys:
         return {"next": None, "cursor": cursor, "results": []}
     cursor = keys[:limit][-1]
     following = public_link(call.request, replace_query_param(call.request.get_full_path(), "cursor", cursor))
-    results = load(rows.filter(**{f"{key}__gte": keys[0], f"{key}__lte": cursor}))
+    results = load(rows.filter(**{f"{key}__in": keys[:limit]}).order_by(key))
     return {"next": following if len(keys) > limit else None, "cursor": cursor, "results": results}
 
 

@@ -1,7 +1,7 @@
 """The OpenAPI schema, read off the endpoints' declarations."""
 
 from inspect import getdoc
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.extensions import (
     OpenApiAuthenticationExtension,
@@ -11,10 +11,10 @@ from drf_spectacular.extensions import (
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import append_meta, resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse
 
 from advstudy.api.access import TokenAuthentication
-from advstudy.api.endpoints import Endpoint
+from advstudy.api.endpoints import Endpoint, Resource
 from advstudy.api.errors import MEANINGS, Error
 from advstudy.api.inputs import Nothing
 from advstudy.api.outputs import AsIs, Shaped, as_is
@@ -26,7 +26,7 @@ ErrorSerializer = as_is(Error)
 class EndpointSchema(AutoSchema):
     @property
     def endpoint(self) -> Endpoint:
-        return self.view.endpoints[self.method.lower()]
+        return cast(Resource, self.view).endpoints[self.method.lower()]
 
     def get_operation_id(self) -> str:
         return self.endpoint.function.__name__
@@ -37,7 +37,7 @@ class EndpointSchema(AutoSchema):
     def get_summary(self) -> str:
         return str(getdoc(self.endpoint.function)).partition("\n")[0].removesuffix(".")
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         details = str(getdoc(self.endpoint.function)).partition("\n")[2]
         return (details + ("\n\nFor researchers." if self.endpoint.role > Role.READER else "")).strip()
 
@@ -51,6 +51,10 @@ class EndpointSchema(AutoSchema):
 
     def get_request_serializer(self) -> Any:
         return None if self.endpoint.body is Nothing else self.endpoint.body
+
+    def get_examples(self) -> list[OpenApiExample]:
+        example = self.endpoint.example
+        return [OpenApiExample("Usual", dict(example), request_only=True)] if example else []
 
     def get_response_serializers(self) -> Any:
         endpoint = self.endpoint

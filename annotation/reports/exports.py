@@ -55,7 +55,7 @@ def filter_answers(
     return answers
 
 
-def answer_rows(answers: QuerySet[Answer], *, texts: bool = False) -> Rows:
+def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | None = None) -> Rows:
     """In the order of their ids. Checks and practice are there too, marked by `kind`, with no source or method."""
     columns = ["id", "study", "rater", "source", "method", "task", "value", "kind", "stratum", "excluded", "simulated"]
     columns += ["item", "choice", "position", "surplus", "active_ms", "answered_at"]
@@ -68,7 +68,7 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False) -> Rows:
     def rows() -> Iterator[Sequence[object]]:
         simulated = set(Study.objects.exclude(simulation=None).values_list("pk", flat=True))
         for pk, study, number, source, method, task, value, kind, shared, excluded, *rest in paged(
-            answers, "pk", *fields
+            answers, "pk", *fields, after=after
         ):
             if texts:
                 rest[-1] = apply_edits(rest[-2], rest[-1])

@@ -45,13 +45,15 @@ def export_run(run: Run, format: str) -> Export:
     return Export(write([*_EXAMPLE_FIELDS, "label", "method", "victim", "edits"], rows), content_type, extension)
 
 
-def paged(rows: QuerySet, key: str, *fields: str) -> Iterator[tuple]:
-    """One short query a page, so that a slow download holds no cursor open."""
+def paged(rows: QuerySet, key: str, *fields: str, after: int | None = None) -> Iterator[tuple]:
+    """One short query a page, so that a slow download holds no cursor open.
+
+    Give a lower bound on the key as `after`. Were it among the filters, SQLite would start every page from there.
+    """
     ordered = rows.order_by(key).values_list(key, *fields)
-    page = list(ordered[:PAGE_ROWS])
-    while page:
+    while page := list((ordered if after is None else ordered.filter(**{f"{key}__gt": after}))[:PAGE_ROWS]):
         yield from (row[1:] for row in page)
-        page = list(ordered.filter(**{f"{key}__gt": page[-1][0]})[:PAGE_ROWS])
+        after = page[-1][0]
 
 
 def _log_rows(run: Run) -> Iterator[Sequence[object]]:

@@ -50,6 +50,8 @@ def start_import(upload: Upload, *, name: str, victim: str = "", classes: Sequen
     """The import's result, or the job that will have it as its own. Once that succeeds, the upload is gone."""
     details: dict[str, Any]
     if upload.kind == Upload.Kind.TEXTS:
+        if victim or classes:
+            raise InputError("This is for examples, and the file came as texts.", "victim" if victim else "classes")
         details = {"name": checked_name(name)}
         if "fingerprint" in upload.preview and not find_twin(upload.preview["fingerprint"]):
             check_name_is_free(details["name"])

@@ -116,8 +116,8 @@ def _page(call: Call, study: Study | None) -> dict[str, Any]:
 
 
 def _file(call: Call, study: Study | None, extension: str) -> StreamingHttpResponse:
-    answers = _chosen(call, study).filter(pk__gt=call.query.get("cursor", 0))
-    export = answer_rows(answers, texts=call.query["texts"]).export(extension)
+    rows = answer_rows(_chosen(call, study), texts=call.query["texts"], after=call.query.get("cursor"))
+    export = rows.export(extension)
     return study_file(study, "answers", export) if study else download(export, "answers")
 
 

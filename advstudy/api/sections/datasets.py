@@ -24,7 +24,7 @@ class DatasetSerializer(Record):
 
 class TextSerializer(serializers.Serializer):
     text = serializers.CharField(source="body")
-    label = serializers.CharField(help_text="Empty if unknown.")
+    label = serializers.CharField(help_text="Empty if unknown.")  # type: ignore[assignment]
 
 
 class DatasetQuery(PageQuery):

@@ -72,7 +72,7 @@ class RunQuery(PageQuery):
 
 
 class ExportedExampleSerializer(Record):
-    label = serializers.CharField(source="text.label")
+    label = serializers.CharField(source="text.label")  # type: ignore[assignment]
     method = serializers.CharField(source="run.method")
     victim = serializers.CharField(source="run.victim")
     edits = serializers.SerializerMethodField()
@@ -118,7 +118,13 @@ def list_runs(call: Call) -> dict[str, Any]:
     return paginate(call, chosen, load=_summarised)
 
 
-@api.post("runs", body=NewRunsSerializer, returns=list_of(RunSerializer), status=201)
+@api.post(
+    "runs",
+    body=NewRunsSerializer,
+    example={"dataset": 1, "methods": ["greedy", "global", "cv"], "count": 200},
+    returns=list_of(RunSerializer),
+    status=201,
+)
 def start_runs(call: Call) -> dict[str, Any]:
     """Start one run for each method, all on the same sample."""
     return {"results": _summarised(runs.start_runs(**call.body))}

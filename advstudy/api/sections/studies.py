@@ -59,7 +59,13 @@ def list_studies(call: Call) -> dict[str, Any]:
     return paginate(call, chosen.select_related("launch_job").prefetch_related(run_ids, "methods"))
 
 
-@api.post("studies", body=shapes.NewStudySerializer, returns=shapes.StudySerializer, status=201)
+@api.post(
+    "studies",
+    body=shapes.NewStudySerializer,
+    example={"name": "Three attacks", "runs": [1, 2, 3], "template": "short"},
+    returns=shapes.StudySerializer,
+    status=201,
+)
 def create_study(call: Call) -> Study:
     """Draft a study of some runs."""
     return studies.create_study(**call.body)
@@ -71,7 +77,12 @@ def read_study(call: Call, pk: int) -> Study:
     return get_object_or_404(Study, pk=pk)
 
 
-@api.patch("studies/<int:pk>", body=shapes.StudyChangesSerializer, returns=shapes.StudySerializer)
+@api.patch(
+    "studies/<int:pk>",
+    body=shapes.StudyChangesSerializer,
+    example={"per_volunteer": {"lineup": 8, "similarity": 12}},
+    returns=shapes.StudySerializer,
+)
 def edit_study(call: Call, pk: int) -> Study:
     """Change some of a study's settings.
 

@@ -95,7 +95,12 @@ def read_upload(call: Call, pk: int) -> Upload:
     return get_object_or_404(Upload.objects.select_related("job"), pk=pk)
 
 
-@api.patch("uploads/<int:pk>", body=ColumnsSerializer, returns=UploadSerializer)
+@api.patch(
+    "uploads/<int:pk>",
+    body=ColumnsSerializer,
+    example={"columns": {"text": "Comment", "label": "Verdict"}},
+    returns=UploadSerializer,
+)
 def choose_columns(call: Call, pk: int) -> Upload:
     """Choose the columns, and preview again."""
     upload = read_upload(call, pk)
@@ -109,7 +114,9 @@ def discard_upload(call: Call, pk: int) -> None:
     uploads.discard_upload(read_upload(call, pk))
 
 
-@api.post("uploads/<int:pk>/import", body=ImportSerializer, returns=JobSerializer, status=202)
+@api.post(
+    "uploads/<int:pk>/import", body=ImportSerializer, example={"name": "reviews"}, returns=JobSerializer, status=202
+)
 def import_upload(call: Call, pk: int) -> Job:
     """Import an upload.
 

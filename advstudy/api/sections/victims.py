@@ -38,7 +38,9 @@ def list_victims(call: Call) -> dict[str, Any]:
     return paginate(call, TrainedVictim.objects.defer("weights"))
 
 
-@api.post("victims", body=TrainingSerializer, returns=JobSerializer, status=202)
+@api.post(
+    "victims", body=TrainingSerializer, example={"dataset": 1, "name": "news-cnn"}, returns=JobSerializer, status=202
+)
 def train_victim(call: Call) -> Job:
     """Train a CNN on a data set."""
     return victims.start_training(**call.body)

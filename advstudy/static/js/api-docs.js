@@ -1,3 +1,3 @@
 const reference = document.getElementById("reference");
 document.documentElement.classList.toggle("dark-mode", matchMedia("(prefers-color-scheme: dark)").matches);
-SwaggerUIBundle({ domNode: reference, url: reference.dataset.schema, deepLinking: true, validatorUrl: null });
+SwaggerUIBundle({ domNode: reference, url: reference.dataset.schema, validatorUrl: null });

@@ -15,6 +15,7 @@ def test_a_small_file_is_previewed_and_imported_at_once(api):
     upload = api.upload(b"text,label\nGood,pos\n,pos\nBad,neg\n")
     assert (upload["job"], upload["preview"]["labels"]) == (None, {"pos": 1, "neg": 1})
     assert [problem["line"] for problem in upload["preview"]["problems"]] == [3]
+    assert "classes" in api.post(f"uploads/{upload['id']}/import", 400, name="tiny", classes=["a", "b"])["fields"]
     assert api.all("datasets") == []
     job = api.post(f"uploads/{upload['id']}/import", 202, name="tiny")
     assert (job["id"], job["status"], job["result"]["problems"]) == (None, "done", upload["preview"]["problems"])

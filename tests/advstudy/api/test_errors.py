@@ -53,9 +53,10 @@ def test_a_body_of_unknown_length_is_not_taken_for_an_empty_one(api):
         (b"null", "JSON object"),
         (b'{"parameters": {"a\\u0000": 1}}', "NUL"),
         (b'{"parameters": ' + b"[" * 30 + b"]" * 30 + b"}", "nested"),
+        (b'{"methods": [' + b"1," * 100_000 + b"1]}", "entries"),
         (b"[" * 100_000 + b"]" * 100_000, "depth"),
     ],
-    ids=range(9),
+    ids=lambda value: repr(value)[:20],
 )
 def test_malformed_json_is_a_400(api, body, told):
     assert told in error_of(api.client.post("/api/v1/runs", body, "application/json"), 400)["message"]
