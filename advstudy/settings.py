@@ -117,6 +117,8 @@ if "sqlite" in database["ENGINE"]:
         "timeout": 20,
         "transaction_mode": "IMMEDIATE",
     }
+else:
+    database["OPTIONS"] = {"connect_timeout": 10} | database.get("OPTIONS", {})
 # Servers run a fixed number of threads, so one lasting connection each does a pool's job.
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
