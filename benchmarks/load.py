@@ -28,7 +28,9 @@ async def take_part(link: str, count: int, seconds: int, interval: float) -> lis
     async def keep_answering(volunteer: HttpVolunteer, first: float) -> None:
         for due in np.arange(first, first + seconds - interval / 2, interval):
             await asyncio.sleep(due - time.monotonic())
-            assert await volunteer.answer(), "the study is too short for this many answers"
+            given = len(volunteer.acknowledged)
+            while len(volunteer.acknowledged) == given:  # pages of instructions come on top
+                assert await volunteer.answer(), "the study is too short for this many answers"
 
     async with AsyncExitStack() as sessions:
         volunteers = [await sessions.enter_async_context(HttpVolunteer(link, seed)) for seed in range(count)]
