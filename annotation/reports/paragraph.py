@@ -85,7 +85,8 @@ def _analysis(report: Report) -> Iterator[str]:
         labels = " times the share of its labels that were right" if "label" in report["tasks"] else ""
         yield (
             f"An example's validity is the share of its similarity ratings at 4 or 5{labels}. The validated success "
-            "rate is the success rate times mean validity, weighted to represent all of a method's successes."
+            "rate is the success rate times mean validity, with shared sources and a method's other successes weighted "
+            "by their share."
         )
     alphas = [
         f"{r['alpha']:z.2f} ({MEASURES[t].title.lower()})" for t, r in report["tasks"].items() if r["alpha"] is not None

@@ -92,4 +92,16 @@ def against_truth(report: Report, effects: dict[str, dict[str, float]]) -> Table
 def cautions(report: Report) -> list[str]:
     """What must travel with the figures wherever they go."""
     marks = [f"{SIMULATED}."] * report["simulated"] + ["Provisional: the study is not closed."] * report["provisional"]
-    return marks + report["warnings"]
+    return [*marks, *report["warnings"], *unrepresented(report)]
+
+
+def unrepresented(report: Report) -> list[str]:
+    """A caution, if one of the two strata behind a validated rate has no ratings."""
+    shares = [
+        f"{name} {v['represented']:.0%}" for name, v in report["validated"].items() if 0 < v["represented"] < 0.995
+    ]
+    caution = (
+        f"The rated examples stand for only part of the successes ({', '.join(shares)}). Validity takes the rest to "
+        "be alike, which may flatter a method."
+    )
+    return [caution] if shares else []

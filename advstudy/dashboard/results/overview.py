@@ -33,7 +33,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
         "report": report,
         "charts": charts,
         "tasks": [_task_section(report, task) | {"chart": charts[task]} for task in report["tasks"]],
-        "partly_represented": [name for name, v in report["validated"].items() if 0 < v["represented"] < 0.995],
+        "unrepresented": tables.unrepresented(report),
         "exclusions": tables.with_and_without_exclusions(report),
         "truth": tables.against_truth(report, study.simulation["effects"]) if study.simulation else None,
     }
@@ -50,7 +50,7 @@ def _task_section(report: Report, task: str) -> dict[str, Any]:
             **comparison,
             "pair": f"{comparison['a']} − {other}",
             "figure": "" if comparison["difference"] is None else measure.show_difference(comparison),
-            "p": "" if comparison["p"] is None else f"p {p}" if p.startswith("<") else f"p = {p}",
+            "p": "" if comparison["p"] is None else (f"p {p}" if "<" in p else f"p = {p}").replace(" ", "\N{NBSP}"),
         }
 
     return {

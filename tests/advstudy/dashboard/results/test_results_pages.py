@@ -57,10 +57,11 @@ def test_a_verdict_and_p_values_wait_for_the_study_to_close(reader):
     study = answered_study(3000, state=State.OPEN)
     page = body(reader.get(url("results", study.pk)))
     assert "Provisional" in page
-    assert not re.search("more similar than|p = |p &lt;", page)
+    assert not re.search(r"more similar than|p\s(=|&lt;)\s0", page)
     Study.objects.update(state=State.CLOSED)
     page = body(reader.get(url("results", study.pk)))
     assert "greedy was rated more similar than cv" in page
+    assert re.search(r"p\s&lt;\s0.001", page)
     assert "With and without the 8 excluded volunteers" in page
 
 
@@ -157,6 +158,14 @@ def test_the_methods_paragraph_follows_the_design(reader):
         assert words in paragraph
     assert "72 answers from 2 excluded raters" in paragraph
     assert "label" not in paragraph
+
+
+def test_a_validated_rate_from_shared_sources_alone_says_so_wherever_it_is_put_in_words(reader):
+    study = answered_study()
+    places = [url("results", study.pk), url("results_paper", study.pk), url("results_table", study.pk, "md")]
+    assert not [address for address in places if "only part of the successes" in body(reader.get(address))]
+    study.answers.filter(shared=False).delete()
+    assert all("only part of the successes (greedy 50%" in body(reader.get(address)) for address in places)
 
 
 def test_a_researcher_excludes_and_reinstates_from_the_record(researcher, reader):
