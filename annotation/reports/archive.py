@@ -64,7 +64,7 @@ def _files(study: Study) -> Iterator[tuple[str, Iterable[bytes]]]:
     answers = study.answers.filter(pk__lte=study.answers.aggregate(last=Max("pk", default=0))["last"])
     report = study_report(study, answers)
     yield "README.txt", ["\n\n".join([study.name, *tables.cautions(report), _CONTENTS]).encode()]
-    yield MANIFEST, [orjson.dumps(_manifest(study, report), option=orjson.OPT_INDENT_2)]
+    yield MANIFEST, [orjson.dumps(_manifest(study, report), option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS)]
     yield "results.json", [orjson.dumps(report, option=orjson.OPT_INDENT_2)]
     yield "methods.txt", [methods_paragraph(study, report).encode()]
     for extension, (write, _) in typesetting.FORMATS.items():
@@ -88,10 +88,10 @@ def _manifest(study: Study, report: Report) -> dict[str, object]:
         "design": {name: getattr(study, name) for name in (*Study.DESIGN, "entry", "lowercased", "respaced")},
         "wording": {name: getattr(study, name) for name in Study.WORDING},
         "options": {task.name: study.options(task) for task in study.tasks},
-        "attacks": {
-            method.name: {**report["attacks"][method.name], "dataset": method.dataset, "recipe": method.recipe}
-            for method in study.methods.all()
-        },
+        "attacks": [
+            {"method": m.name, **report["attacks"][m.name], "dataset": m.dataset, "recipe": m.recipe}
+            for m in study.methods.all()
+        ],
         "checks_and_practice": [
             {
                 "item": item.pk,

@@ -47,10 +47,10 @@ def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, lis
         limits.check_unpacked_size(member.file_size, member.compress_size)
     try:
         study = orjson.loads(archive.read(folder + MANIFEST))
-        attacks = {name: _attack(counts) for name, counts in study["attacks"].items()}
+        attacks = {str(attack["method"]): _attack(attack) for attack in study["attacks"]}
         name, tasks = str(study["name"]), list(study["tasks"])
         provisional, simulated = bool(study["provisional"]), bool(study["simulated"])
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError):
         raise InputError(f"The archive's {MANIFEST} is damaged, or is not from advstudy.", "file") from None
     with archive.open(folder + ANSWERS) as answers:
         table, _, problems = read_ratings(answers, methods=list(attacks))

@@ -115,7 +115,7 @@ def test_a_table_that_makes_no_sense_is_refused_with_the_cause(analyze, lines, m
         analyze(lines)
 
 
-@pytest.mark.parametrize("manifest", ["{", "[]", "{}", '{"attacks": []}', '{"attacks": {}}'])
+@pytest.mark.parametrize("manifest", ["{", "[]", "{}", '{"attacks": []}', '{"attacks": [1]}'])
 def test_a_damaged_archive_is_refused(manifest):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         archive.writestr("study.json", manifest)
