@@ -124,12 +124,12 @@ class _HalfLinear(torch.nn.Module):
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
-        self.weight = linear.weight  # some models look at its type
-        self._half = linear.weight.bfloat16()
-        self._bias = None if linear.bias is None else linear.bias.bfloat16()
+        self.weight, self.bias = linear.weight, linear.bias  # some models read these themselves
+        self._half_weight = linear.weight.bfloat16()
+        self._half_bias = None if linear.bias is None else linear.bias.bfloat16()
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.linear(vectors.bfloat16(), self._half, self._bias).float()
+        return torch.nn.functional.linear(vectors.bfloat16(), self._half_weight, self._half_bias).float()
 
 
 def _reason(error: Exception) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,7 @@ class HuggingFaceVictim(Victim):
         self.unknown_word = self.pretrained.tokenizer.unk_token or self.unknown_word
         self.fingerprint = self._hash_weights()
         self._embedding = self.pretrained.model.get_input_embeddings().weight.cpu().numpy()
+        self._vector = lru_cache(maxsize=20_000)(self._mean_of_tokens)  # a search asks again at every step
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         return self.forward(self.pretrained.model, texts)
@@ -66,15 +68,15 @@ class HuggingFaceVictim(Victim):
         return HuggingFaceProbe(self, text)
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
-        """A word of several tokens is their mean."""
-        vectors = np.zeros((len(words), self._embedding.shape[1]), dtype=np.float32)
-        for vector, tokens in zip(vectors, self.pretrained.pieces(words), strict=True):
-            vector += self._embedding[tokens].sum(axis=0) / max(1, len(tokens))
-        return vectors
+        return np.array([self._vector(word) for word in words], dtype=np.float32).reshape(-1, self._embedding.shape[1])
 
     def word_vectors(self) -> WordVectors:
         words = self.pretrained.whole_words
         return WordVectors(list(words), self._embedding[list(words.values())])
+
+    def _mean_of_tokens(self, word: str) -> np.ndarray:
+        (tokens,) = self.pretrained.pieces([word])
+        return self._embedding[tokens].sum(axis=0) / max(1, len(tokens))
 
     def _hash_weights(self) -> str:
         total = hashlib.sha256()

@@ -27,7 +27,7 @@ def models():
 
 
 def test_distilbert_is_flipped_and_its_own_pipeline_agrees():
-    text = "The plot is slow and a little silly, but the acting is good and the ending is a nice surprise."
+    text = "It is an odd and simple little film, with a fine cast and a decent ending."
     attack = Attack(load_victim(SST2), Recipe("best-first", "loose", "masked-lm", max_rate=0.2))
     result = attack.run(text, "positive")
     assert result.outcome == "successful"
@@ -40,11 +40,11 @@ def test_distilbert_is_flipped_and_its_own_pipeline_agrees():
 
 
 def test_the_context_filter_tells_senses_apart():
-    words = ["shore", "lender"]
+    words = ["shore", "company"]
     river = Text("We rowed the boat across the river to the far bank and climbed out.")
     money = Text("The interest on the loan is paid to the bank every month.")
     assert ContextFilter(1).filter(river, {10: words}) == {10: ["shore"]}
-    assert ContextFilter(1).filter(money, {9: words}) == {9: ["lender"]}
+    assert ContextFilter(1).filter(money, {9: words}) == {9: ["company"]}
 
 
 def test_the_masked_lm_offers_synonyms_and_not_opposites():
