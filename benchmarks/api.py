@@ -1,0 +1,131 @@
+"""Times every endpoint that reads, and the large writes, on 250,000 texts and a million answers.
+
+Requests go through the whole of Django, on a new installation. Set DATABASE_URL to a PostgreSQL server to time that.
+"""
+
+import argparse
+import os
+import time
+from itertools import cycle, islice
+from tempfile import TemporaryDirectory
+
+import django
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test import Client
+
+from tests.samples import as_csv, reviews
+from tests.system.installation import new_database
+
+SOURCES_OF_A_RUN = 5000
+COPY_EXAMPLE = """
+    INSERT INTO attacks_example (run_id, position, text_id, outcome, seconds, words, edit_rate, class_before,
+        class_after, error, edit_rows, original, adversarial)
+    SELECT %s, id, id, CASE WHEN id %% 4 > 0 THEN 'successful' ELSE 'failed' END, 0.1, 90, 0.01, label, 'other', '',
+        '[[0, 6, "Review", "Critique"]]', body, 'Critique' || substr(body, 7)
+    FROM attacks_text ORDER BY id LIMIT %s
+"""
+
+
+class Caller:
+    def __init__(self, secret):
+        self.client = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {secret}"})
+
+    def time(self, method, path, **options):
+        """Prints the best of three tries, or the only one of a write or a slow read."""
+        tries = []
+        while not tries or (method == "GET" and len(tries) < 3 and tries[0][1] < 1):
+            started, used = time.perf_counter(), time.process_time()
+            response = getattr(self.client, method.lower())(f"/api/v1/{path}", **options)
+            size = sum(map(len, response))
+            tries.append((time.perf_counter() - started, time.process_time() - used))
+            assert response.status_code < 300, (path, response.content)
+        seconds, cpu = map(min, zip(*tries, strict=True))
+        print(f"{seconds:7.3f} s {cpu:7.3f} CPU {size / 1e6:8.2f} MB  {method} {path}", flush=True)
+        return response
+
+    def post(self, path, **body):
+        return self.time("POST", path, data=body, content_type="application/json").json()
+
+
+def fill(caller, texts, answers):
+    """Models can be imported only once Django is set up."""
+    from attacks.models import Run
+    from attacks.services import jobs
+    from tests.annotation.answered import answered_study
+
+    rows = [(f"Review {n}. {text}", label) for n, (text, label) in enumerate(islice(cycle(reviews(150)), texts))]
+    upload = caller.time("POST", "uploads", data={"kind": "texts", "file": SimpleUploadedFile("a.csv", as_csv(rows))})
+    if job := caller.post(f"uploads/{upload.json()['id']}/import", name="reviews")["id"]:
+        jobs.work(job)
+    for method, size in [("greedy", texts), ("global", SOURCES_OF_A_RUN), ("cv", SOURCES_OF_A_RUN)]:
+        run = Run.objects.create(name=method, method=method, dataset_id=1, victim="imdb-cnn", size=size, status="done")
+        with connection.cursor() as cursor:
+            cursor.execute(COPY_EXAMPLE, [run.pk, size])
+    answered_study(answers)
+    answered_study(720, methods=("pwws", "de"))
+
+
+def time_reads(caller, answers):
+    from advstudy.api.urls import ENDPOINTS
+
+    for endpoint in ENDPOINTS:
+        if endpoint.method == "get" and not endpoint.route.startswith(("uploads/", "victims/", "jobs/")):
+            route = endpoint.route.replace("<int:pk>", "1").replace("<slug:name>", "similarity")
+            if not route.endswith("plan"):
+                caller.time("GET", route.replace("<slug:extension>", "csv"))
+    for query in [
+        "limit=1000&texts=true",
+        f"limit=1000&cursor={answers - 2000}",
+        "limit=1000&method=cv&task=label",
+        "since=2030-01-01",
+    ]:
+        caller.time("GET", f"studies/1/answers?{query}")
+    for path in ["answers?method=pwws", "answers?simulated=true", "runs/1/examples?limit=1000"]:
+        caller.time("GET", path)
+    for path in ["runs/1/examples?outcome=error", "studies/1/items?limit=1000", "studies/1/volunteers?limit=1000"]:
+        caller.time("GET", path)
+    caller.time("GET", "studies/1/answers.jsonl?texts=true")
+
+
+def time_writes(caller):
+    started = caller.post("runs", dataset=1, methods=["greedy", "global", "cv"])["results"]
+    caller.post(f"runs/{started[0]['id']}/cancel")
+    study = caller.post("studies", name="Large", runs=[1, 2, 3], entry="invitation")["id"]
+    caller.time("GET", f"studies/{study}/plan")
+    for action in ["copy", "simulate", "launch", "pause", "resume"]:
+        caller.post(f"studies/{study}/{action}")
+    caller.post(f"studies/{study}/invitations", count=5000)
+    caller.post("volunteers/1/exclude", reason="Timing")
+    for path in ["studies/1?confirm=true", "runs/1", "datasets/1"]:
+        caller.time("DELETE", path)
+
+
+def run(texts, answers):
+    from django.contrib.auth.models import User
+
+    from advstudy.tokens import make_token
+    from attacks.management.base import migrate
+
+    migrate()
+    caller = Caller(make_token(user=User.objects.create_user("researcher", is_staff=True), name="timing")[1])
+    fill(caller, texts, answers)
+    time_reads(caller, answers)
+    time_writes(caller)
+    connection.close()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--texts", type=int, default=250_000)
+    parser.add_argument("--answers", type=int, default=1_000_000)
+    options = parser.parse_args()
+    with TemporaryDirectory() as home, new_database(os.environ.get("DATABASE_URL")) as url:
+        os.environ.update(ADVSTUDY_HOME=home, DATABASE_URL=url, DJANGO_SETTINGS_MODULE="advstudy.settings")
+        os.environ.pop("CELERY_BROKER_URL", None)
+        django.setup()
+        run(options.texts, options.answers)
+
+
+if __name__ == "__main__":
+    main()
