@@ -29,7 +29,7 @@ def delete_study(study: Study) -> None:
         Study.objects.filter(pk=study.pk).update(state=State.DELETED)
         jobs.cancel(Job.objects.filter(pk=study.launch_job_id or 0))
         job = jobs.enqueue(kind="clear_study", title=f"Deleting {study}", arguments={"study": study.pk})
-    if study.launched and study.planned_answers <= MOST_PLACES_AT_ONCE:
+    if (study.launched or not study.launch_job_id) and study.planned_answers <= MOST_PLACES_AT_ONCE:
         jobs.work(job.pk)
 
 

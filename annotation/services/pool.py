@@ -20,7 +20,9 @@ ITEM_FACTS = ("kind", "task", "source", "method", "words")
 
 
 def has_room(study: Study) -> bool:
-    return _free(study).exists() or _overdue(study, timezone.now()).exists()
+    # Ordered so that SQLite reads the index of free places, and not every place that is taken.
+    free = _free(study).order_by("returns").values("pk").first()
+    return free is not None or _overdue(study, timezone.now()).exists()
 
 
 def next_list(study: Study, now: datetime) -> list[Place]:
