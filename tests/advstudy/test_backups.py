@@ -128,10 +128,11 @@ def test_a_backup_of_another_version_names_the_version_that_reads_it(change):
         restore_backup(io.BytesIO(gzip.compress(json.dumps(header).encode())))
 
 
-@pytest.mark.parametrize("content", [b"", b"text,label\n", gzip.compress(b"text,label\n"), gzip.compress(b"[1]")])
+@pytest.mark.parametrize("content", [b"", b"text,label\n", b"[1]"])
 def test_another_kind_of_file_is_refused(content):
-    with pytest.raises(InputError, match="not a file made by"):
-        restore_backup(io.BytesIO(content))
+    for file in (content, gzip.compress(content)):
+        with pytest.raises(InputError, match="not a file made by"):
+            restore_backup(io.BytesIO(file))
 
 
 def test_the_commands_overwrite_neither_a_file_nor_data_unless_asked(study, tmp_path):
