@@ -35,9 +35,9 @@ def _download(download: Download, folder: Path) -> Path:
     pooch.get_logger().setLevel("WARNING")
     try:
         return Path(pooch.retrieve(url, checksum, fname=url.rpartition("/")[2], path=folder, progressbar=True))
-    except requests.HTTPError as error:
-        raise InputError(f"Cannot download {url}: the server answered {error.response.status_code}.") from error
     except requests.RequestException as error:
-        raise InputError(f"Cannot download {url}: the connection failed. Check the network and try again.") from error
+        answer = error.response
+        reason = "the connection failed" if answer is None else f"the server answered {answer.status_code}"
+        raise InputError(f"Cannot download {url}: {reason}.") from error
     except ValueError as error:
         raise InputError(f"{url} has the wrong checksum, so it was damaged or changed. Nothing was kept.") from error
