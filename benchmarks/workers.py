@@ -15,6 +15,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
+
 from tests.system.installation import Installation
 from tests.system.stack import Stack
 
@@ -47,9 +49,10 @@ def time_engine(method: str, reviews: str) -> dict[str, float]:
     attack = Attack(load_victim("imdb-cnn"), Recipe(method))
     with gzip.open(reviews, "rt", encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if not attack.victim.trained_on(digest(row["text"]))]
-    began = time.perf_counter()
+    began, cpu = time.perf_counter(), time.process_time()
     outcomes = [attack.run(row["text"], row["label"]).outcome for row in rows]
-    return {"seconds": time.perf_counter() - began, "texts": len(rows), "flips": outcomes.count("successful")}
+    seconds, cpu = time.perf_counter() - began, time.process_time() - cpu
+    return {"seconds": seconds, "cpu": cpu, "texts": len(rows), "flips": outcomes.count("successful")}
 
 
 @contextmanager
@@ -79,10 +82,13 @@ def main() -> None:
             workers = [installation.start("worker") for _ in range(count)]  # new ones, so that none has warm caches
             time.sleep(3)
             results[title] = installation.call(time_run, options.method)
+            results[title]["cpu"] = sum(sum(psutil.Process(worker.popen.pid).cpu_times()[:2]) for worker in workers)
             for worker in workers:
                 worker.kill()
     for title, result in results.items():
-        print(f"{title:<13}{result['seconds']:6.1f} s  {result['texts']:,} texts  {result['flips']:,} flipped")
+        print("{:<13}{seconds:6.1f} s {cpu:6.1f} CPU s  {texts:,} texts  {flips:,} flipped".format(title, **result))
+    if len({(result["texts"], result["flips"]) for result in results.values()}) > 1:
+        sys.exit("They did not all give the same result.")
     engine, one, two = (result["seconds"] for result in results.values())
     print(f"Celery and the database add {one / engine - 1:.0%} (target: at most {MOST_OVERHEAD:.0%}).")
     print(f"Two workers are {one / two:.2f} times as fast as one (target: at least {LEAST_SPEED_UP}).")
