@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -17,6 +18,16 @@ from attacks.services.exports import PAGE_ROWS, Export, paged
 
 _KINDS = {kind.value: kind.label for kind in Kind}
 _STRATA = {True: "shared", False: "other"}
+# What a column is made from, where that is not the field of the same name.
+_ANSWER_FIELDS = {
+    "rater": "volunteer__number",
+    "method": "method__name",
+    "stratum": "shared",
+    "excluded": "volunteer__excluded",
+    "label": "item__label",
+    "original": "item__original",
+    "text": "item__edit_rows",
+}
 
 
 class Rows(NamedTuple):
@@ -59,35 +70,27 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | 
     """In the order of their ids. Checks and practice are there too, marked by `kind`, with no source or method."""
     columns = ["id", "study", "rater", "source", "method", "task", "value", "kind", "stratum", "excluded", "simulated"]
     columns += ["item", "choice", "position", "surplus", "active_ms", "answered_at"]
-    fields = ["pk", "study", "volunteer__number", "source", "method__name", "task", "value", "kind", "shared"]
-    fields += ["volunteer__excluded", "item", "choice", "position", "surplus", "active_ms", "answered_at"]
-    if texts:
-        columns += ["label", "original", "text"]
-        fields += ["item__label", "item__original", "item__edit_rows"]
+    columns += ["label", "original", "text"] if texts else []
+    stored = [column for column in columns if column != "simulated"]
+    in_order = itemgetter(*columns)
 
     def rows() -> Iterator[Sequence[object]]:
         simulated = set(Study.objects.exclude(simulation=None).values_list("pk", flat=True))
-        for pk, study, number, source, method, task, value, kind, shared, excluded, *rest in paged(
-            answers, "pk", *fields, after=after
-        ):
-            if texts:
-                rest[-1] = apply_edits(rest[-2], rest[-1])
-            source, method, stratum = (None, None, None) if kind else (source, method or ORIGINAL, _STRATA[shared])
-            rater, task = Volunteer.pseudonym_of(number), TASK_BY_CODE[task].name
-            yield (
-                pk,
-                study,
-                rater,
-                source,
-                method,
-                task,
-                value,
-                _KINDS[kind],
-                stratum,
-                excluded,
-                study in simulated,
-                *rest,
+        for values in paged(answers, "pk", *(_ANSWER_FIELDS.get(column, column) for column in stored), after=after):
+            row = dict(zip(stored, values, strict=True))
+            if row["kind"] == Kind.DATA:
+                row.update(method=row["method"] or ORIGINAL, stratum=_STRATA[row["stratum"]])
+            else:
+                row.update(source=None, method=None, stratum=None)
+            row.update(
+                rater=Volunteer.pseudonym_of(row["rater"]),
+                task=TASK_BY_CODE[row["task"]].name,
+                kind=_KINDS[row["kind"]],
+                simulated=row["study"] in simulated,
             )
+            if texts:
+                row["text"] = apply_edits(row["original"], row["text"])
+            yield in_order(row)
 
     return Rows(columns, rows())
 

@@ -6,7 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from annotation.models import ORIGINAL
-from annotation.reports.measures import MEASURES, Measure
+from annotation.questions import TASKS
+from annotation.reports.measures import Measure, in_report_order, measure_of
 from annotation.reports.schema import (
     Attack,
     Comparison,
@@ -23,8 +24,10 @@ from annotation.stats.agreement import alpha
 from annotation.stats.distributions import LEVEL
 from annotation.stats.estimates import Estimate, Scale, d_prime, difference, holm, mean
 from annotation.stats.jackknife import Sample
+from annotation.stats.planner import LEAST_SHARED_SOURCES
 from annotation.stats.validity import validated_rate, validity
 from attacks.engine.metrics import wilson
+from attacks.services.comparability import victim_warnings
 
 _MOST_POINTS = 11  # a finer scale gets no distribution
 
@@ -45,7 +48,7 @@ def analyse(
         study=study,
         simulated=simulated,
         provisional=provisional,
-        warnings=_warnings(kept, attacks),
+        warnings=_warnings(findings, attacks),
         counts=Counts(
             answers=len(kept),
             raters=distinct(kept.raters),
@@ -63,28 +66,20 @@ def interval(estimate: Estimate) -> Interval:
     return Interval(mean=estimate.value, low=estimate.low, high=estimate.high)
 
 
-def _warnings(table: AnswerTable, attacks: Mapping[str, Attack]) -> list[str]:
-    warnings = []
-    if len({attack["victim"] for attack in attacks.values()}) > 1:
-        victims = "; ".join(f"{name}: {attack['victim']}" for name, attack in attacks.items())
+def _warnings(findings: Findings, attacks: Mapping[str, Attack]) -> list[str]:
+    warnings = victim_warnings(attack["victim"] for attack in attacks.values())
+    if unlike := [measure_of(task).title.lower() for task, result in findings["tasks"].items() if result["pooled"]]:
         warnings.append(
-            f"These methods attacked different models ({victims}). A difference between them may come from the "
-            "models and not from the methods."
-        )
-    if len(table) and not table.shared.any():
-        warnings.append(
-            "No answer is about a source that every method flipped, so the methods are compared on different texts."
+            f"Fewer than {LEAST_SHARED_SOURCES} sources have answers for every method ({', '.join(unlike)}), so all "
+            "answers are used there and the methods are compared on partly different texts."
         )
     return warnings
 
 
 def _findings(table: AnswerTable, attacks: Mapping[str, Attack], provisional: bool) -> Findings:
-    answers = {task: table.of_task(task) for task in MEASURES}
-    on_shared = bool(table.shared.any())
+    answers = {task: table.of_task(task) for task in TASKS}
     return Findings(
-        tasks={
-            task: _task(task, answers[task], on_shared, provisional) for task in MEASURES if task in table.tasks_asked
-        },
+        tasks={task: _task(task, answers[task], provisional) for task in in_report_order(table.tasks_asked)},
         validated={
             method: _validated(method, attack, answers["similarity"], answers["label"])
             for method, attack in attacks.items()
@@ -93,9 +88,10 @@ def _findings(table: AnswerTable, attacks: Mapping[str, Attack], provisional: bo
     )
 
 
-def _task(task: str, answers: AnswerTable, on_shared: bool, provisional: bool) -> TaskResult:
-    measure, scale = MEASURES[task], answers.scale_of(task)
-    compared = answers.where(answers.shared) if on_shared else answers
+def _task(task: str, answers: AnswerTable, provisional: bool) -> TaskResult:
+    measure, scale = measure_of(task), answers.scale_of(task)
+    alike = answers.like_for_like()
+    compared = answers if alike is None else alike
     samples = {name: compared.of_method(name) for name in answers.method_names}
     methods = [name for name in samples if name != ORIGINAL]
     has_originals = bool(len(samples.get(ORIGINAL, ())))
@@ -122,6 +118,7 @@ def _task(task: str, answers: AnswerTable, on_shared: bool, provisional: bool) -
         scale=list(scale),
         answers=len(answers),
         compared=len(compared),
+        pooled=alike is None,
         raters=distinct(answers.raters),
         sources=distinct(answers.sources),
         methods=results,

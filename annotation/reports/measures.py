@@ -1,9 +1,11 @@
 """What each task measures, and how its figures are put into words."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from annotation.questions import TASKS
 from annotation.reports.schema import Comparison, Interval
+from annotation.stats.estimates import SHARE, Scale
 
 NOT_ENOUGH = "not enough data"
 
@@ -98,11 +100,30 @@ _WORDED = {
         tally="chose the true label",
     ),
 }
-# A task without wording of its own is reported as the share of its answers that score 1.
-MEASURES = _WORDED | {
-    name: Measure(name.title(), f"{name.title()} score", str(task.question), task.summary, "scored higher", "scored")
-    for name, task in TASKS.items()
-    if name not in _WORDED
-}
 # For their way of showing numbers.
-POINTS, PERCENT = MEASURES["similarity"], MEASURES["lineup"]
+POINTS, PERCENT = _WORDED["similarity"], _WORDED["lineup"]
+
+
+def measure_of(name: str) -> Measure:
+    """A task without wording here is reported in its own words, as a mean on its own scale."""
+    if name in _WORDED:
+        return _WORDED[name]
+    task = TASKS[name]
+    return replace(
+        PERCENT if task_scale(name) == SHARE else POINTS,
+        title=task.short_title,
+        name=f"{task.short_title} score",
+        question=str(task.question),
+        explanation=task.summary,
+        higher="scored higher",
+        tally="scored",
+        originals="Originals",
+    )
+
+
+def task_scale(name: str) -> Scale:
+    return Scale(*getattr(TASKS[name], "scale", (1, 5) if name == "similarity" else (0, 1)))
+
+
+def in_report_order(tasks: Collection[str]) -> list[str]:
+    return [name for name in dict.fromkeys([*_WORDED, *TASKS]) if name in tasks]

@@ -3,13 +3,20 @@
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
+from django.db.models import Count
 from django.template.defaultfilters import pluralize
 
-from annotation.models import Entry, Method, Study
-from annotation.reports.measures import MEASURES
+from annotation.models import Entry, Method, Progress, Study
+from annotation.reports.measures import measure_of
 from annotation.reports.schema import Report
-from annotation.reports.tables import cautions
+from annotation.reports.tables import HOLM, cautions
 
+_ENDS = {
+    Progress.FINISHED: "finished",
+    Progress.LAPSED: "left early (their answers were kept)",
+    Progress.ACTIVE: "had not yet finished",
+    Progress.WITHDRAWN: "withdrew (their answers were erased)",
+}
 _RECRUITED = {
     Entry.LINK.value: "through an open link",
     Entry.INVITATION.value: "by single-use invitation",
@@ -40,6 +47,7 @@ def _procedure(study: Study, report: Report) -> Iterator[str]:
         f"The analysis covers {_counted(counts['answers'], 'answer')} on {_counted(counts['sources'], 'source text')} "
         f"from {_counted(counts['raters'], who)}{how}."
     )
+    yield _turnout(study)
     shown = "highlighted" if study.highlight else "not highlighted"
     asked = {
         "lineup": "judge whether single texts, about half of them originals, had been modified",
@@ -48,16 +56,20 @@ def _procedure(study: Study, report: Report) -> Iterator[str]:
         "similarity": f"rate the similarity of an original and its variant from 1 (“{study.scale[0]}”) to "
         f"5 (“{study.scale[-1]}”), with the changes {shown}",
     }
-    tasks = (
-        f"to {asked.get(task.name, f'answer “{task.question}”')} ({_counted(study.per_volunteer[task.name], 'item')})"
-        for task in study.tasks
-    )
+    counted = {task: _counted(study.per_volunteer[task.name], "item") for task in study.tasks}
+    tasks = (f"to {asked.get(task.name, f'answer “{task.question}”')} (up to {n})" for task, n in counted.items())
     yield f"Blind to the method, each was asked {'; then '.join(tasks)}."
     if study.every_variant:
-        yield "Each rated the similarity of every variant of the same sources."
+        yield "Each was asked to rate every variant of the same sources."
     else:
         yield f"Nobody met a source twice, and we planned {_counted(study.answers_per_item, 'answer')} for each item."
     yield from _exclusions(study, counts["excluded_raters"], counts["excluded_answers"])
+
+
+def _turnout(study: Study) -> str:
+    counts = dict(study.volunteers.values_list("progress").annotate(Count("pk")).order_by())
+    ends = [f"{counts[progress]:,} {words}" for progress, words in _ENDS.items() if progress in counts]
+    return f"Of {sum(counts.values()):,} who started, {_listed(ends)}." if ends else "Nobody has started."
 
 
 def _exclusions(study: Study, raters: int, answers: int) -> Iterator[str]:
@@ -65,7 +77,8 @@ def _exclusions(study: Study, raters: int, answers: int) -> Iterator[str]:
     planned = {"instructed check": study.instructed_checks, "hidden identical pair": identical}
     if checks := [_counted(count, name) for name, count in planned.items() if count]:
         failures = f"more than {study.failures_allowed}" if study.failures_allowed else "a check"
-        yield f"Each also met {_listed(checks)}; by a rule fixed in advance, anyone who failed {failures} was excluded."
+        yield f"A full list also held {_listed(checks)}."
+        yield f"By a rule fixed in advance, anyone who failed {failures} was excluded."
     if raters:
         yield f"The figures leave out {_counted(answers, 'answer')} from {_counted(raters, 'excluded rater')}."
     by_hand = study.volunteers.filter(exclusions__by__gt="").distinct().count()
@@ -74,13 +87,16 @@ def _exclusions(study: Study, raters: int, answers: int) -> Iterator[str]:
 
 
 def _analysis(report: Report) -> Iterator[str]:
-    several = len(report["attacks"]) > 1
-    if several and any(attack["shared"] for attack in report["attacks"].values()):
-        yield "Methods were compared on the sources that all of them attacked successfully."
-    yield (
-        "The 95% intervals come from a jackknife over both raters and sources"
-        + (", and p-values are Holm-corrected within each task." if several and not report["provisional"] else ".")
-    )
+    tasks = report["tasks"]
+    alike = [
+        measure_of(task).title.lower() for task in tasks if tasks[task]["comparisons"] and not tasks[task]["pooled"]
+    ]
+    if alike:
+        where = "" if len(alike) == len(tasks) else f" for {_listed(alike)}"
+        yield f"Methods were compared{where} on sources that all of them attacked successfully."
+    yield "The 95% intervals come from a jackknife over both raters and sources."
+    if not report["provisional"]:
+        yield HOLM
     if report["validated"]:
         labels = " times the share of its labels that were right" if "label" in report["tasks"] else ""
         yield (
@@ -89,7 +105,9 @@ def _analysis(report: Report) -> Iterator[str]:
             "by their share."
         )
     alphas = [
-        f"{r['alpha']:z.2f} ({MEASURES[t].title.lower()})" for t, r in report["tasks"].items() if r["alpha"] is not None
+        f"{r['alpha']:z.2f} ({measure_of(t).title.lower()})"
+        for t, r in report["tasks"].items()
+        if r["alpha"] is not None
     ]
     if alphas:
         yield f"Krippendorff's alpha was {_listed(alphas)}."

@@ -9,9 +9,10 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from annotation.models import ORIGINAL, Kind
-from annotation.reports.measures import MEASURES
-from annotation.reports.table import TASK_CODES, AnswerTable
-from annotation.stats.estimates import FIVE_POINTS, Scale
+from annotation.questions import TASKS
+from annotation.reports.measures import task_scale
+from annotation.reports.table import AnswerTable
+from annotation.stats.estimates import FIVE_POINTS, SHARE, Scale
 from attacks.errors import InputError
 from attacks.formats import cells, limits
 from attacks.formats.formulas import unguard
@@ -69,7 +70,7 @@ def read_ratings(
                 if (method := unguard(row["method"])) not in known:
                     method = cells.name(method, "method")
                     method = spellings.setdefault(cells.keyword(method), method)
-                codes.extend((TASK_CODES[task], method_numbers[method]))
+                codes.extend((TASKS[task].code, method_numbers[method]))
                 codes.extend((raters[_identifier(row["rater"])], sources[_identifier(row["source"])]))
                 codes.extend((cells.keyword(row["stratum"]) != "other", _flag(row, "excluded")))
                 studies.add(row["study"].strip())
@@ -88,7 +89,7 @@ def read_ratings(
     tasks, method_codes, rater_codes, source_codes, shared, excluded = np.array(codes).reshape(-1, 6).T
     names = [*methods, *others, ORIGINAL]
     answers = AnswerTable(
-        tasks_asked=[task for task, code in TASK_CODES.items() if code in tasks],
+        tasks_asked=[name for name, task in TASKS.items() if task.code in tasks],
         method_names=names,
         tasks=tasks,
         methods=np.array([names.index(name) for name in method_numbers], dtype=np.int64)[method_codes],
@@ -119,14 +120,15 @@ def _identifier(cell: str) -> str:
 
 
 def _task(cell: str) -> str:
-    task = cell if cell in TASK_CODES else header_key(cell)
-    if task not in TASK_CODES:
-        raise InputError(f"There is no task “{cell[:40]}”. The tasks are: {', '.join(TASK_CODES)}.")
+    task = cell if cell in TASKS else header_key(cell)
+    if task not in TASKS:
+        raise InputError(f"There is no task “{cell[:40]}”. The tasks are: {', '.join(TASKS)}.")
     return task
 
 
-def _value(cell: str, task: str, scale: Scale) -> float:
-    if MEASURES[task].is_share:
+def _value(cell: str, task: str, stated: Scale) -> float:
+    scale = stated if task == "similarity" else task_scale(task)
+    if task != "similarity" and scale == SHARE:
         return _yes_or_no(cell, f"A value for the task “{task}” must be 1 or 0")
     value = cells.number(cell, "rating")
     if value is None or not scale.low <= value <= scale.high:

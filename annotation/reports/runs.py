@@ -11,6 +11,7 @@ from annotation.reports.charts.canvas import Chart, Table, series_colour
 from annotation.reports.measures import PERCENT
 from annotation.reports.schema import Interval
 from attacks.models import Outcome, Run
+from attacks.services.comparability import victim_names, victim_warnings
 from attacks.services.summaries import RunSummary, summarise
 
 PLACED_EXAMPLES = 500  # of each run's successes, which fixes a tenth's share to about a point
@@ -34,12 +35,7 @@ def compare_runs(runs: Sequence[Run]) -> RunComparison:
 
 
 def _warnings(runs: Sequence[Run]) -> list[str]:
-    warnings = []
-    if len(victims := sorted({run.victim for run in runs})) > 1:
-        warnings.append(
-            f"These runs attacked different models ({', '.join(victims)}). A difference between them may come from "
-            "the models and not from the methods."
-        )
+    warnings = victim_warnings(victim_names(runs))
     if len({(run.dataset_id, run.size, run.recipe.get("seed")) for run in runs}) > 1:
         warnings.append("These runs may not have attacked the same texts: their data set, size or seed differs.")
     if any(run.unfinished for run in runs):

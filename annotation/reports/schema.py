@@ -39,6 +39,7 @@ class TaskResult(TypedDict):
     scale: list[float]
     answers: int
     compared: int
+    pooled: bool  # too few sources were shared, so all answers are compared
     raters: int
     sources: int
     methods: dict[str, MethodResult]

@@ -7,12 +7,12 @@ from django.db.models import Aggregate, F, IntegerField, QuerySet, TextField
 from django.db.models.functions import Cast, Coalesce
 
 from annotation.models import ORIGINAL, Answer, Kind, Method, State, Study
+from annotation.questions import TASK_BY_CODE, TASKS
 from annotation.reports.findings import analyse
+from annotation.reports.measures import task_scale
 from annotation.reports.schema import Attack, Report
 from annotation.reports.table import AnswerTable
 from annotation.stats.distributions import Codes
-
-_TASK_ROOM, _VALUE_ROOM = 16, 8  # more than any task's code, and than any value
 
 
 class _Joined(Aggregate):
@@ -41,14 +41,16 @@ def study_report(study: Study, answers: QuerySet[Answer] | None = None) -> Repor
 
 
 def load_answers(study: Study, methods: list[Method], answers: QuerySet[Answer] | None = None) -> AnswerTable:
-    method_and_task = Coalesce("method", 0, output_field=IntegerField()) * _TASK_ROOM + F("task")
-    packed = (method_and_task * _VALUE_ROOM + F("value")) * 2 + Cast("shared", IntegerField())
+    # Four small columns travel as one number.
+    task_room, value_room = max(TASK_BY_CODE) + 1, int(max(task_scale(name).high for name in TASKS)) + 1
+    method_and_task = Coalesce("method", 0, output_field=IntegerField()) * task_room + F("task")
+    packed = (method_and_task * value_room + F("value")) * 2 + Cast("shared", IntegerField())
     data = (study.answers if answers is None else answers).filter(kind=Kind.DATA)
     joined = data.aggregate(volunteers=_Joined("volunteer"), sources=_Joined("source"), rest=_Joined(packed))
     volunteers, sources, rest = (np.fromstring(column or "", np.int64, sep=",") for column in joined.values())
     rest, shared = np.divmod(rest, 2)
-    rest, values = np.divmod(rest, _VALUE_ROOM)
-    method_ids, tasks = np.divmod(rest, _TASK_ROOM)
+    rest, values = np.divmod(rest, value_room)
+    method_ids, tasks = np.divmod(rest, task_room)
     return AnswerTable(
         tasks_asked=[task.name for task in study.tasks],
         method_names=[*(method.name for method in methods), ORIGINAL],

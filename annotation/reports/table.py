@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from annotation.models import ORIGINAL
 from annotation.questions import TASKS
+from annotation.reports.measures import task_scale
 from annotation.stats.distributions import Codes, Floats
-from annotation.stats.estimates import FIVE_POINTS, SHARE, Scale
+from annotation.stats.estimates import FIVE_POINTS, Scale
 from annotation.stats.jackknife import Sample
+from annotation.stats.planner import LEAST_SHARED_SOURCES
 
-TASK_CODES = {name: task.code for name, task in TASKS.items()}
 Mask = NDArray[np.bool_]
 
 
@@ -21,7 +23,7 @@ class AnswerTable:
 
     tasks_asked: list[str]  # whether or not they have answers yet
     method_names: list[str]
-    tasks: Codes  # see TASK_CODES
+    tasks: Codes  # their codes
     methods: Codes  # places in `method_names`
     raters: Codes
     sources: Codes
@@ -41,7 +43,7 @@ class AnswerTable:
         return replace(self, **columns)
 
     def of_task(self, name: str) -> "AnswerTable":
-        return self.where(self.tasks == TASK_CODES[name])
+        return self.where(self.tasks == TASKS[name].code)
 
     def sample(self, mask: Mask) -> Sample:
         rows = np.flatnonzero(mask)
@@ -50,8 +52,23 @@ class AnswerTable:
     def of_method(self, name: str) -> Sample:
         return self.sample(self.methods == self.method_names.index(name))
 
+    def like_for_like(self) -> "AnswerTable | None":
+        """The answers on shared sources that were judged in every method's variant; None if those are too few.
+
+        A table with no second stratum, such as one from elsewhere, is taken whole.
+        """
+        methods = [code for code, name in enumerate(self.method_names) if name != ORIGINAL]
+        if self.shared.all() or len(methods) < 2:
+            return self
+        complete = np.ones(self.sources.max() + 1, dtype=bool)
+        for code in methods:
+            complete &= np.bincount(self.sources[self.shared & (self.methods == code)], minlength=len(complete)) > 0
+        if complete.sum() < LEAST_SHARED_SOURCES:
+            return None
+        return self.where(complete[self.sources] | (self.shared & ~np.isin(self.methods, methods)))
+
     def scale_of(self, task: str) -> Scale:
-        return self.rating_scale if task == "similarity" else SHARE
+        return self.rating_scale if task == "similarity" else task_scale(task)
 
 
 def distinct(codes: Codes) -> int:

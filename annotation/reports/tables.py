@@ -3,8 +3,13 @@
 from typing import NamedTuple
 
 from annotation.reports.charts.canvas import SIMULATED, Table
-from annotation.reports.measures import MEASURES, PERCENT, POINTS, Measure, show_p
+from annotation.reports.measures import PERCENT, POINTS, Measure, measure_of, show_p
 from annotation.reports.schema import Findings, Interval, Report
+
+HOLM = (
+    "Within each task, p-values are Holm-corrected over the pairs of methods and, separately, over the tests against "
+    "originals or chance."
+)
 
 
 class Column(NamedTuple):
@@ -25,7 +30,7 @@ def columns(findings: Findings) -> list[Column]:
         methods = result["methods"].items()
         top = "Rated 4 or 5" if result["scale"] == [1, 5] else "In the top quarter"
         found += [
-            Column(MEASURES[task].name, MEASURES[task], dict(methods)),
+            Column(measure_of(task).name, measure_of(task), dict(methods)),
             Column(top, PERCENT, {method: m["similar"] for method, m in methods if m["similar"]}),
             Column("d′", POINTS, {method: m["d_prime"] for method, m in methods if m["d_prime"]}),
         ]
@@ -48,7 +53,7 @@ def by_measure(findings: Findings) -> Table:
 
 def differences(findings: Findings) -> Table:
     rows = [
-        [MEASURES[task].name, f"{c['a']} − {c['b']}", MEASURES[task].show_difference(c), show_p(c["p"])]
+        [measure_of(task).name, f"{c['a']} − {c['b']}", measure_of(task).show_difference(c), show_p(c["p"])]
         for task, result in findings["tasks"].items()
         for c in result["comparisons"] + result["against_originals"]
     ]
@@ -68,7 +73,7 @@ def with_and_without_exclusions(report: Report) -> Table | None:
         if heading != "Success rate"
     ]
     for task, result in everyone["tasks"].items():
-        measure = MEASURES[task]
+        measure = measure_of(task)
         for pair in zip(report["tasks"][task]["comparisons"], result["comparisons"], strict=True):
             cells = (measure.show_difference(c) + (", clear" if c["clear"] else "") for c in pair)
             rows.append([f"{measure.name}: {pair[0]['a']} − {pair[0]['b']}", *cells])
@@ -79,9 +84,9 @@ def against_truth(report: Report, effects: dict[str, dict[str, float]]) -> Table
     """A simulation's true values beside what the study made of them."""
     rows = [
         [
-            f"{MEASURES[task].name}: {method}",
-            MEASURES[task].show(effects[task][method]),
-            MEASURES[task].show_interval(found),
+            f"{measure_of(task).name}: {method}",
+            measure_of(task).show(effects[task][method]),
+            measure_of(task).show_interval(found),
         ]
         for task, result in report["tasks"].items()
         for method, found in result["methods"].items()

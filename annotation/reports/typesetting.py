@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from annotation.reports.charts.canvas import Table
-from annotation.reports.measures import MEASURES
+from annotation.reports.measures import measure_of
 from annotation.reports.schema import Report
-from annotation.reports.tables import by_method, cautions, columns, differences
+from annotation.reports.tables import HOLM, by_method, cautions, columns, differences
 from attacks.formats.writers import write_csv
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -64,7 +64,7 @@ def csv(report: Report) -> str:
         for method, figure in column.figures.items()
     ]
     gaps = [
-        (MEASURES[task].name, c["a"], c["b"], c["difference"], c["low"], c["high"], c["p"])
+        (measure_of(task).name, c["a"], c["b"], c["difference"], c["low"], c["high"], c["p"])
         for task, result in report["tasks"].items()
         for c in result["comparisons"] + result["against_originals"]
     ]
@@ -91,7 +91,7 @@ def _captioned(report: Report) -> Iterator[tuple[str, Table]]:
         caption += " The detection ratio of originals is the false-alarm rate."
     yield " ".join([*marks, caption]), by_method(report)
     if (gaps := differences(report)).rows:
-        caption = "Differences with 95% intervals, in points of the scale or percentage points, and Holm-corrected p."
+        caption = f"Differences with 95% intervals, in points of the scale or percentage points. {HOLM}"
         yield " ".join([*marks, caption]), gaps
 
 

@@ -10,6 +10,7 @@ from attacks.errors import InputError
 
 POWER = 0.8
 MOST_VOLUNTEERS = 1_000_000
+LEAST_SHARED_SOURCES = 10  # with fewer, comparing methods on those alone would waste most of a study
 _LEVEL_SHARE = 1 / 3  # how much raters, and sources, differ in their usual level, relative to an answer's own variance
 
 

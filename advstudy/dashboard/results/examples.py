@@ -12,9 +12,10 @@ from advstudy.dashboard.access import reader
 from advstudy.dashboard.results.responses import chart_export, launched_study, study_file
 from advstudy.dashboard.results.volunteers import answer_in_words
 from annotation.models import Item, Kind, Method, Study
+from annotation.questions import TASKS
 from annotation.reports.charts.patterns import FEATURES, pattern_charts
 from annotation.reports.items import ranked, rankings_for, with_tallies
-from annotation.reports.measures import MEASURES
+from annotation.reports.measures import in_report_order, measure_of
 
 
 @reader
@@ -66,7 +67,8 @@ def _method_choice(request: HttpRequest, study: Study) -> dict[str, Any]:
 def _tallies(item: Item) -> list[tuple[str, str]]:
     """Such as ("2 of 3", "called it modified")."""
     tallies = []
-    for task, measure in MEASURES.items():
+    for task in in_report_order(TASKS):
+        measure = measure_of(task)
         if count := getattr(item, f"{task}_answers"):
             mean = getattr(item, f"{task}_mean")
             figure = f"{round(mean * count)} of {count}" if measure.is_share else f"{mean:.1f}"

@@ -12,7 +12,7 @@ from annotation.models import ORIGINAL, Study
 from annotation.reports import tables
 from annotation.reports.charts.progress import progress_chart
 from annotation.reports.charts.results import report_charts
-from annotation.reports.measures import MEASURES, show_p
+from annotation.reports.measures import measure_of, show_p
 from annotation.reports.schema import Comparison, Report
 from annotation.reports.studies import study_report
 
@@ -41,7 +41,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def _task_section(report: Report, task: str) -> dict[str, Any]:
-    measure, result = MEASURES[task], report["tasks"][task]
+    measure, result = measure_of(task), report["tasks"][task]
 
     def line(comparison: Comparison) -> dict[str, Any]:
         other = measure.originals.lower() if comparison["b"] == ORIGINAL else comparison["b"]

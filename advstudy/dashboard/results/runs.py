@@ -1,5 +1,6 @@
 """Runs side by side."""
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -14,10 +15,15 @@ from attacks.models import Run
 MOST_RUNS = 20
 
 
+class RunChoice(forms.Form):
+    # Not a model field, which would pass a number too large for SQLite on to it.
+    runs = forms.MultipleChoiceField(choices=lambda: Run.objects.visible().values_list("pk", "name"))
+
+
 @reader
 def run_compare(request: HttpRequest) -> HttpResponseBase:
-    ids = [pk for pk in request.GET.getlist("runs") if pk.isdecimal() and len(pk) < 19]
-    runs = list(Run.objects.visible().filter(pk__in=ids).order_by("pk"))
+    form = RunChoice(request.GET)
+    runs = list(Run.objects.filter(pk__in=form.cleaned_data["runs"]).order_by("pk")) if form.is_valid() else []
     if not 1 <= len(runs) <= MOST_RUNS:
         messages.error(request, f"Tick the runs to compare, up to {MOST_RUNS} of them.")
         return redirect("dashboard:runs")

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from advstudy.dashboard.access import reader
 from annotation.models import Answer, Kind, Study, Volunteer
 from annotation.questions import TASK_BY_CODE
-from annotation.reports.measures import MEASURES
+from annotation.reports.measures import measure_of
 
 
 @reader
@@ -41,11 +41,11 @@ def answer_in_words(study: Study, answer: Answer) -> tuple[str, str, str]:
         option = f"{answer.value}: {option}"
     elif task.name != "lineup":
         option += " (right)" if answer.value else " (wrong)"
-    return MEASURES[task.name].title, option, f"{answer.active_ms / 1000:.1f}"
+    return measure_of(task.name).title, option, f"{answer.active_ms / 1000:.1f}"
 
 
 def _others(answer: Answer, mean: float | None) -> str:
-    measure = MEASURES[answer.task_name]
+    measure = measure_of(answer.task_name)
     if mean is None or answer.kind != Kind.DATA:
         return "–"
     return f"{mean:.0%} {measure.tally}" if measure.is_share else f"{mean:.1f} {measure.tally}"

@@ -4,7 +4,7 @@ from typing import Any
 
 from annotation.reports import tables, typesetting
 from annotation.reports.files import analyse_file
-from annotation.reports.measures import MEASURES
+from annotation.reports.measures import measure_of
 from annotation.reports.ratings import MAIN_ROLES
 from annotation.stats.estimates import FIVE_POINTS, Scale
 from attacks.management import base
@@ -62,5 +62,5 @@ class Command(base.Command):
         for task, figures in report["tasks"].items():
             agreement = "not enough data" if figures["alpha"] is None else f"{figures['alpha']:z.2f}"
             verdicts = [f"  {c['a']} and {c['b']}: {c['verdict']}" for c in figures["comparisons"]]
-            blocks.append("\n".join([f"{MEASURES[task].title} (Krippendorff's alpha: {agreement})", *verdicts]))
+            blocks.append("\n".join([f"{measure_of(task).title} (Krippendorff's alpha: {agreement})", *verdicts]))
         return "\n\n".join(blocks)

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.models import Kind, Method, Study
+from annotation.questions import TASKS
 from annotation.reports.charts import plots
 from annotation.reports.charts.canvas import Chart, Table
 from annotation.reports.findings import interval
-from annotation.reports.measures import MEASURES
+from annotation.reports.measures import in_report_order, measure_of
 from annotation.reports.studies import load_answers, method_codes
-from annotation.reports.table import TASK_CODES, AnswerTable
+from annotation.reports.table import AnswerTable
 from annotation.stats.distributions import Floats
 from annotation.stats.estimates import mean
 
@@ -52,14 +53,14 @@ def pattern_charts(study: Study, only: Method | None = None) -> dict[str, list[C
     for column, feature in enumerate(FEATURES, start=2):
         by_key = np.full(max(item_keys.max(initial=0), answer_keys.max(initial=0)) + 1, np.nan)
         by_key[item_keys] = items[:, column]
-        tasks = [task for task in MEASURES if task in table.tasks_asked]
+        tasks = in_report_order(table.tasks_asked)
         charts[feature] = [_chart(study, table, task, feature, by_key[answer_keys]) for task in tasks]
     return charts
 
 
 def _chart(study: Study, table: AnswerTable, task: str, name: str, amounts: Floats) -> Chart:
-    feature, measure, scale = FEATURES[name], MEASURES[task], table.scale_of(task)
-    known = (table.tasks == TASK_CODES[task]) & ~np.isnan(amounts)
+    feature, measure, scale = FEATURES[name], measure_of(task), table.scale_of(task)
+    known = (table.tasks == TASKS[task].code) & ~np.isnan(amounts)
     table, amounts = table.where(known), amounts[known]
     quarters = np.searchsorted(np.quantile(amounts, [0.25, 0.5, 0.75]), amounts) if len(amounts) else amounts
     rows, cells = [], []

@@ -6,7 +6,7 @@ from dataclasses import replace
 from annotation.models import ORIGINAL
 from annotation.reports.charts import plots
 from annotation.reports.charts.canvas import Chart, Table, series_colour
-from annotation.reports.measures import MEASURES, PERCENT, POINTS, show_p
+from annotation.reports.measures import PERCENT, POINTS, measure_of, show_p
 from annotation.reports.schema import Interval, MethodResult, Report, TaskResult
 from annotation.stats.estimates import Scale
 
@@ -43,7 +43,7 @@ def _validated(report: Report) -> Chart:
 
 
 def _means(report: Report, task: str) -> Chart:
-    measure, result = MEASURES[task], report["tasks"][task]
+    measure, result = measure_of(task), report["tasks"][task]
     methods = result["methods"]
     labels = {method: method for method in methods} | {ORIGINAL: measure.originals}
     rows = [plots.Row(labels[method], method_colour(report, method), methods[method]) for method in methods]

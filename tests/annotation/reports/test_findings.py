@@ -1,14 +1,19 @@
+import io
 import json
 
 import numpy as np
 import pytest
-from django.db.models import Avg
+from django.db.models import Avg, Count
 
 from annotation.models import Kind, State
-from annotation.questions import TASKS
+from annotation.questions import TASK_BY_CODE, TASKS
+from annotation.questions.similarity import Similarity
+from annotation.reports.archive import export_archive
+from annotation.reports.files import analyse_file
 from annotation.reports.findings import _comparison
 from annotation.reports.measures import POINTS
 from annotation.reports.studies import counted, study_report
+from annotation.reports.tables import by_method
 from annotation.stats.estimates import Estimate
 from tests.annotation.answered import answered_study
 
@@ -17,14 +22,16 @@ pytestmark = pytest.mark.django_db
 
 def test_means_are_those_of_the_counted_answers_on_shared_sources():
     answered_study(100)  # so that ids do not start at 1
-    study = answered_study()
+    study = answered_study(3600)
     study.answers.filter(position=0).update(kind=Kind.INSTRUCTED)
     report = study_report(study)
-    assert report["counts"]["answers"] == 18 * 35
+    assert report["counts"]["answers"] == 90 * 35
     for name, task in TASKS.items():
+        shared = study.answers.filter(task=task.code, shared=True, kind=Kind.DATA, volunteer__excluded=False)
+        by_source = shared.values("source").annotate(methods=Count("method", distinct=True))
+        complete = shared.filter(source__in=[row["source"] for row in by_source if row["methods"] == 3])
         for method, figures in report["tasks"][name]["methods"].items():
-            answers = study.answers.filter(task=task.code, shared=True, kind=Kind.DATA, volunteer__excluded=False)
-            answers = answers.filter(method__name=None if method == "original" else method)
+            answers = shared.filter(method=None) if method == "original" else complete.filter(method__name=method)
             assert figures["n"] == answers.count() > 0
             assert figures["mean"] == pytest.approx(answers.aggregate(mean=Avg("value"))["mean"])
 
@@ -109,12 +116,46 @@ def test_there_is_no_validity_while_the_label_task_has_no_answers():
     assert study_report(study)["validated"]["cv"]["validity"]["mean"] is None
 
 
-def test_different_victims_and_different_texts_are_each_warned_of():
-    study = answered_study()
+def test_different_victims_are_warned_of():
+    study = answered_study(3000)
     assert study_report(study)["warnings"] == []
     study.methods.filter(name="cv").update(victim="bert")
-    study.answers.update(shared=False)
+    assert "different victims (imdb-cnn, bert)" in study_report(study)["warnings"][0]
+
+
+def test_a_task_with_few_shared_sources_uses_all_its_answers_and_says_so():
+    study = answered_study(3000)
+    study.answers.filter(task=TASKS["lineup"].code, source__gt=1).update(shared=False)
     report = study_report(study)
-    assert "different models (greedy: imdb-cnn; global: imdb-cnn; cv: bert)" in report["warnings"][0]
-    assert "compared on different texts" in report["warnings"][1]
-    assert report["tasks"]["similarity"]["compared"] == report["tasks"]["similarity"]["answers"]
+    lineup, similarity = report["tasks"]["lineup"], report["tasks"]["similarity"]
+    assert (lineup["pooled"], similarity["pooled"]) == (True, False)
+    assert lineup["compared"] == lineup["answers"]
+    assert similarity["compared"] < similarity["answers"]
+    [warning] = report["warnings"]
+    assert "Fewer than 10 sources have answers for every method (line-up)" in warning
+
+
+def test_a_shared_source_that_only_some_methods_were_judged_on_is_not_compared():
+    study = answered_study(3000)
+    study.answers.filter(source__gt=30).exclude(method__name="cv").delete()
+    for name, task in study_report(study)["tasks"].items():
+        sources = {figures["sources"] for method, figures in task["methods"].items() if method != "original"}
+        assert len(sources) == 1, name
+        assert sources.pop() <= 23
+
+
+def test_a_new_task_on_a_scale_of_its_own_reaches_the_report_and_the_archive(monkeypatch):
+    class Fluency(Similarity):
+        name, code, short_title, scale = "fluency", 40, "Fluency", (1, 5)
+
+    study = answered_study(tasks=("similarity",))
+    expected = study_report(study)["tasks"]["similarity"]["methods"]["cv"]
+    monkeypatch.setitem(TASKS, "fluency", Fluency())
+    monkeypatch.setitem(TASK_BY_CODE, 40, TASKS["fluency"])
+    study.per_volunteer = {"fluency": 9}
+    study.answers.update(task=40)
+    from_archive, _ = analyse_file(io.BytesIO(b"".join(export_archive(study).blocks)))
+    for report in (study_report(study), from_archive):
+        found = report["tasks"]["fluency"]["methods"]["cv"]
+        assert (found["mean"], found["low"]) == pytest.approx((expected["mean"], expected["low"]))
+        assert by_method(report).rows[2] == ["cv", POINTS.show_interval(expected)]

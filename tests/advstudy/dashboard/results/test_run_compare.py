@@ -3,6 +3,7 @@ import io
 import pytest
 from django.urls import reverse
 
+from attacks.models import Run
 from attacks.services.imports.examples import import_examples
 
 pytestmark = pytest.mark.django_db
@@ -24,17 +25,24 @@ def test_the_comparison_shows_where_each_runs_edits_fall(reader):
     response = compare(reader, *runs)
     rows = response.context["charts"]["positions"].table.rows
     assert (rows[0][1:], rows[-1][1:]) == (["100.0%", "0.0%"], ["0.0%", "100.0%"])
-    assert "different models" not in response.text
+    assert "different victims" not in response.text
     assert compare(reader, *runs, svg="positions")["Content-Type"] == "image/svg+xml"
     assert compare(reader, *runs, svg="other").status_code == 404
 
 
 def test_runs_on_different_victims_are_never_compared_without_saying_so(reader):
     assert (
-        "different models (bert, cnn)" in compare(reader, run_changing("one", "cnn"), run_changing("two", "bert")).text
+        "different victims (cnn, bert)" in compare(reader, run_changing("one", "cnn"), run_changing("two", "bert")).text
     )
 
 
-@pytest.mark.parametrize("runs", [(), ("x", "9" * 30, "-1", "404")])
+def test_a_victim_trained_again_under_its_old_name_is_another_victim(reader):
+    runs = run_changing("one", "cnn"), run_changing("two", "cnn")
+    for run, fingerprint in zip(runs, ["aaaa", "bbbb"], strict=True):
+        Run.objects.filter(pk=run).update(victim_fingerprint=fingerprint)
+    assert "different victims (cnn (aaaa), cnn (bbbb))" in compare(reader, *runs).text
+
+
+@pytest.mark.parametrize("runs", [(), ("x",), ("9" * 30,), ("404",)])
 def test_choosing_no_run_leads_back_to_the_list(reader, runs):
     assert compare(reader, *runs).url == reverse("dashboard:runs")
