@@ -127,8 +127,7 @@ def main():
         if texts:
             peer = run_peer(victim, table, texts, options)
             show(f"{size}, TextAttack", peer)
-            for method in ("best-first", "importance"):
-                show(f"{size}, {method}", run_ours(victim, Recipe(method, "loose", str(table)), texts), peer)
+            show(f"{size}, best-first", run_ours(victim, Recipe("best-first", "loose", str(table)), texts), peer)
     if options.count:
         with tempfile.TemporaryDirectory() as folder:
             recipe = Recipe("best-first", "loose", str(widen(table, Path(folder, "wide.json"))))

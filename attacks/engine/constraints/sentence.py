@@ -14,7 +14,7 @@ class SentenceSimilarity(TextConstraint):
 
     model = HUB_MODELS["sentence-encoder"]
 
-    def __init__(self, min_cosine: float) -> None:
+    def __init__(self, min_cosine: float = 0.9) -> None:
         self.min_cosine = min_cosine
         self._encoder = SentenceEncoder(self.model)
 
