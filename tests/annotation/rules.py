@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from annotation.models import Kind, Place
+from annotation.models import Kind, Step
 from annotation.questions import LINEUP, SIMILARITY, TASK_BY_CODE, TASKS
 
 
@@ -28,8 +28,7 @@ def broken_rules(study, *, full):
     by_volunteer = defaultdict(list)
     for answer in answers:
         by_volunteer[answer.volunteer].append(answer)
-    # Those who were given returned places filled the last ones, and those who did not finish saw only a part.
-    uneven = set(Place.objects.filter(study=study, returns__gt=0).values_list("holder", flat=True))
+    uneven = _given_the_last_places(study)
     order = [task.code for task in TASKS.values()]
     for volunteer, theirs in by_volunteer.items():
         met = [-a.item_id if study.every_variant and a.task == SIMILARITY.code else a.source for a in theirs]
@@ -48,3 +47,19 @@ def broken_rules(study, *, full):
             if code == LINEUP.code and abs(tally[None] - tally.total() / 2) > max(1, tally.total() / 6):
                 broken.add("a line-up is far from half originals")
     return sorted(broken)
+
+
+def _given_the_last_places(study):
+    """Those who came after the whole lists had gone, and those who came back to find that their own list had."""
+    hands, lists = defaultdict(set), defaultdict(set)
+    for place, hand in study.places.values_list("pk", "hand"):
+        hands[hand].add(place)
+    steps = Step.objects.filter(volunteer__study=study).exclude(place=None)
+    for volunteer, number, place in steps.values_list("volunteer", "volunteer__number", "place"):
+        lists[volunteer, number - 1].add(place)
+    given_up = set(study.places.filter(returns__gt=0).values_list("hand", flat=True))
+    return {
+        volunteer
+        for (volunteer, hand), places in lists.items()
+        if hand >= study.planned_volunteers or (hand in given_up and places != hands[hand])
+    }
