@@ -1,6 +1,5 @@
 """The form that starts runs. Its choices come from the engine's registries, so a new method needs no edit here."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -13,8 +12,8 @@ from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS
 from attacks.models import Dataset
 from attacks.services import catalogue
 
-LIMITS = ("lexicon", "max_rate", "seed", "target", "query_budget", "deadline", "stop_after")
-PARAMETER = "set_"
+GOAL_FIELDS = ("lexicon", "max_rate", "seed", "target", "query_budget", "deadline", "stop_after")
+LIMIT, PARAMETER = "limit_", "set_"  # prefixes of the fields for a constraint's and a method's settings
 
 
 def _described(title: str, summary: str) -> str:
@@ -61,18 +60,19 @@ class RunForm(forms.Form):
         set_choices(self, "constraints", catalogue.constraints(), label=lambda n: _described(n, summaries.get(n, "")))
         for name, part in CONSTRAINTS.items():
             if part.setting:
-                self.fields[f"limit_{name}"] = _field(name, {"the constraint": part.setting})
+                self.fields[LIMIT + name] = _field(name, [part.setting], "Filling this in turns the constraint on.")
         users: dict[str, dict[str, Parameter]] = {}
         for method_name, method in METHODS.items():
             for name, parameter in method.parameters.items():
                 users.setdefault(name, {})[method_name] = parameter
-        self.fields.update({PARAMETER + name: _field(name, methods) for name, methods in users.items()})
+        for name, methods in users.items():
+            self.fields[PARAMETER + name] = _field(name, list(methods.values()), f"For {', '.join(methods)}.")
 
-    def limit_fields(self) -> list[BoundField]:
-        return [self[name] for name in LIMITS]
+    def goal_fields(self) -> list[BoundField]:
+        return [self[name] for name in GOAL_FIELDS]
 
     def constraint_fields(self) -> list[BoundField]:
-        return [field for field in self if field.name.startswith("limit_")]
+        return [field for field in self if field.name.startswith(LIMIT)]
 
     def parameter_fields(self) -> list[BoundField]:
         return [field for field in self if field.name.startswith(PARAMETER)]
@@ -80,24 +80,26 @@ class RunForm(forms.Form):
     def arguments(self) -> dict[str, Any]:
         """For `start_runs`."""
         data = self.cleaned_data
-        given = {name: value for name, value in data.items() if value not in (None, "")}
+        limits = self._filled(LIMIT)
         return {name: data[name] for name in self.declared_fields} | {
             "max_rate": data["max_rate"] / 100,
             "target": data["target"] or None,
-            "constraints": [
-                f"{name}={given[f'limit_{name}']}" if f"limit_{name}" in given else name for name in data["constraints"]
-            ],
-            "parameters": {
-                name.removeprefix(PARAMETER): value for name, value in given.items() if name.startswith(PARAMETER)
-            },
+            # A typed limit brings its constraint with it, ticked or not.
+            "constraints": [name for name in data["constraints"] if name not in limits]
+            + [f"{name}={value:g}" for name, value in limits.items()],
+            "parameters": self._filled(PARAMETER),
         }
 
+    def _filled(self, prefix: str) -> dict[str, Any]:
+        values = self.cleaned_data.items()
+        return {key.removeprefix(prefix): v for key, v in values if key.startswith(prefix) and v not in (None, "")}
 
-def _field(name: str, users: Mapping[str, Parameter]) -> forms.Field:
+
+def _field(name: str, parameters: list[Parameter], note: str) -> forms.Field:
     """One optional field for a setting that several methods may share. The engine checks its value."""
-    first = next(iter(users.values()))
-    defaults = " or ".join(dict.fromkeys(str(parameter.default) for parameter in users.values()))
-    options: dict[str, Any] = {"label": name, "required": False, "help_text": f"{first.help} For {', '.join(users)}."}
+    first = parameters[0]
+    defaults = " or ".join(dict.fromkeys(str(parameter.default) for parameter in parameters))
+    options: dict[str, Any] = {"label": name, "required": False, "help_text": f"{first.help} {note}"}
     if first.choices:
         return forms.ChoiceField(choices=[("", f"Default ({defaults})"), *((c, c) for c in first.choices)], **options)
     return forms.FloatField(widget=forms.NumberInput({"placeholder": defaults}), **options)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from attacks.engine.words import digest
@@ -41,13 +41,21 @@ class ExampleSurvey:
         run = self.runs[example.method, example.victim]
         run.outcomes[example.outcome] += 1
         run.content.update("\0".join([*example[:6], ""]).encode())
-        if not self.sources.get(source := digest(example.original)):
+        if not self.sources.get(source := source_of(example, self.sources)):
             self.sources[source] = example.label
         self.classes.update(filter(None, [example.label, example.class_before, example.class_after]))
         if example.outcome == "successful":
             run.reformatting.examine(example.original, example.adversarial)
             if len(self.sample) < SAMPLE_ROWS:
                 self.sample.append(example)
+
+
+def source_of(example: ForeignExample, sources: Mapping[int, str]) -> int:
+    """The original's digest, unless one of another label has it: "what a day :)" is not "what a day :("."""
+    source = digest(example.original)
+    if example.label and sources.get(source, "") not in ("", example.label):
+        return digest(f"{example.label} {example.original}")
+    return source
 
 
 def survey_examples(table: Table, classes: Sequence[str] = ()) -> ExampleSurvey:

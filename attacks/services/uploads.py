@@ -25,6 +25,7 @@ from attacks.services.leases import Lease
 PART_BYTES = limits.MB
 # A file up to this size is dealt with while the user waits.
 SMALL_BYTES = limits.MB
+SMALL_ROWS = 5000  # a small packed file may hold many
 
 
 def store_upload(*, file: File, kind: str, columns: Mapping[str, str] | None = None) -> Upload:
@@ -59,7 +60,7 @@ def start_import(upload: Upload, *, name: str, victim: str = "", classes: Sequen
         name, victim, classes = checked_details(name=name, victim=victim, classes=classes)
         check_class_names(classes, upload.preview.get("class_numbers", []))
         details = {"name": name, "victim": victim, "classes": classes}
-    if upload.size <= SMALL_BYTES:
+    if upload.size <= SMALL_BYTES and upload.preview.get("size", 0) <= SMALL_ROWS:
         return _import(upload, details, staging.InProcess())
     return _enqueue(upload, "import", f"Importing {details['name']}", details)
 

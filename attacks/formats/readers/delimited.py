@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import dropwhile, islice
 from statistics import median_low
 from typing import IO
 
@@ -85,11 +85,19 @@ class Grid:
             pass  # a sign of the wrong separator; with the right one it is met again, and reported
         return found
 
-    def quotes_are_sound(self) -> bool:
+    def quotes_are_sound(self, width: int) -> bool:
+        """Not if they are broken, nor if they join lines that are each a whole row."""
+        joins_lines = False
         try:
-            return not any(isinstance(row, Problem) for row in self.rows())
+            for row in self.rows():
+                if isinstance(row, Problem):
+                    return False
+                joins_lines = joins_lines or any("\n" in cell and self.separator in cell for cell in row[1])
         except UnclosedQuote:
             return False
+        lines = (row[1] for row in replace(self, quoted=False).rows() if not isinstance(row, Problem))
+        rows = dropwhile(lambda cells: len(cells) < width, lines)  # past any title
+        return not (joins_lines and all(len(cells) >= width or is_blank(cells) for cells in rows))
 
 
 class UnclosedQuote(InputError):
@@ -109,7 +117,7 @@ def _records(grid: Grid, header: Record) -> Records:
     width = max(index for index, name in enumerate(headers, 1) if name.strip())
     grid = replace(grid, spaced=_is_spaced(grid, header_line))
     # Spreadsheets and pandas quote their tab-separated files. Corpora such as GLUE's do not, and texts may open with ".
-    if grid.separator == "\t" and not grid.quotes_are_sound():
+    if grid.separator == "\t" and not grid.quotes_are_sound(width):
         grid = replace(grid, quoted=False)
     guarded = _is_our_export(grid.stream)
     for row in grid.rows():

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ from typing import IO
 
 from attacks.errors import InputError
 from attacks.formats import limits
-from attacks.formats.readers.layouts import HEADER_SEARCH_ROWS, Layout, Record, grid_layouts
+from attacks.formats.readers.layouts import HEADER_SEARCH_ROWS, Layout, Problem, Record, Records, grid_layouts
 
 SECONDS = 120
 _SCRIPT = Path(__file__).with_name("workbook_process.py")
@@ -41,7 +41,7 @@ def layouts(stream: IO[bytes], unpacked_size: int, cleanup: ExitStack) -> Iterat
     # Notes have a single column; they go last, so that a table's headers are the ones offered to choose from.
     sheets.sort(key=lambda sheet: all(sum(map(bool, cells)) < 2 for _, cells in sheet[1]))
     for sheet, top in sheets:
-        yield from grid_layouts(top, partial(_records, sheet))
+        yield from grid_layouts(top, partial(_records, sheet, [top for other, top in sheets if other != sheet]))
 
 
 def _rows(sheet: Path) -> Iterator[Record]:
@@ -52,5 +52,8 @@ def _rows(sheet: Path) -> Iterator[Record]:
             yield number, cells
 
 
-def _records(sheet: Path, header: Record) -> Iterator[Record]:
-    return (row for row in _rows(sheet) if row[0] > header[0])
+def _records(sheet: Path, other_tops: list[list[Record]], header: Record) -> Records:
+    yield from (row for row in _rows(sheet) if row[0] > header[0])
+    for line, cells in chain.from_iterable(other_tops):
+        if cells == header[1]:
+            yield Problem(line, "A later sheet has the same columns, and was not read. Put all rows on one sheet.")

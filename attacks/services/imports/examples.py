@@ -11,9 +11,8 @@ from django.utils import timezone
 
 from attacks.engine.edits import find_edits
 from attacks.engine.metrics import edit_metrics
-from attacks.engine.words import digest
 from attacks.errors import InputError
-from attacks.formats.example_survey import ExampleSurvey, RunSurvey, survey_examples
+from attacks.formats.example_survey import ExampleSurvey, RunSurvey, source_of, survey_examples
 from attacks.formats.examples import ForeignExample, open_examples, read_examples
 from attacks.formats.reformatting import PAIRS_BEFORE_THINNING, Reformatting
 from attacks.formats.tables import Table
@@ -124,7 +123,7 @@ def _examples(rows: Iterable[ForeignExample], runs: Runs, originals: Originals) 
         example = Example(
             run_id=run.pk,
             position=positions[run.pk],
-            text_id=originals.ids[digest(row.original)],
+            text_id=originals.ids[source_of(row, originals.sources)],
             original=row.original,
             adversarial=row.adversarial,
             outcome=row.outcome,

@@ -6,7 +6,7 @@ from itertools import count, islice
 
 from django.db.models import Count
 
-from attacks.engine.words import digest
+from attacks.formats.example_survey import source_of
 from attacks.formats.examples import ForeignExample
 from attacks.models import Dataset, Text
 
@@ -41,7 +41,7 @@ class Originals:
     def missing_texts(self, examples: Iterable[ForeignExample], staging: Dataset) -> Iterator[Text]:
         missing = self.sources.keys() - self.ids.keys()
         for example in examples if missing else ():
-            if (source := digest(example.original)) in missing:
+            if (source := source_of(example, self.sources)) in missing:
                 missing.remove(source)
                 label = self.named(self.sources[source])
                 yield Text(dataset_id=staging.pk, body=example.original, label=label, digest=source)
@@ -107,6 +107,5 @@ def _may_change(dataset: Dataset) -> bool:
 
 
 def _free_name(name: str) -> str:
-    taken = set(Dataset.objects.ready().values_list("name", flat=True))
     names = (name if number == 1 else f"{name[:90]} ({number})" for number in count(1))
-    return next(name for name in names if name not in taken)
+    return next(name for name in names if not Dataset.objects.named(name))

@@ -15,11 +15,11 @@ def form(dataset):
 
 
 def test_one_form_starts_several_methods_each_with_its_own_settings(researcher, form):
-    form |= {"set_lambda": 5, "constraints": ["max-words"], "limit_max-words": 2}
+    form |= {"set_lambda": 5, "constraints": ["names"], "limit_max-words": 2}
     page = researcher.post(reverse("dashboard:run_new"), form, follow=True)
     greedy, cv = Run.objects.order_by("pk")
     assert (greedy.recipe["parameters"], cv.recipe["parameters"]) == ({}, {"lambda": 5})
-    assert (cv.recipe["max_rate"], cv.recipe["constraints"]) == (0.2, ["max-words=2.0"])
+    assert (cv.recipe["max_rate"], cv.recipe["constraints"]) == (0.2, ["names", "max-words=2"])
     assert "data-live" in page.text
 
 

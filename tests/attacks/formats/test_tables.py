@@ -200,3 +200,19 @@ def test_numbers_are_read_as_people_write_them(cell, value):
 def test_an_ambiguous_number_is_not_guessed_at(cell):
     with pytest.raises(InputError, match=cell):
         cells.number(cell, "score")
+
+
+def test_stray_quotation_marks_do_not_join_the_rows_of_an_unquoted_tsv():
+    rows = [('"Great start', "1"), ("Dull", "0"), ('On a 12"', "0")]
+    assert texts_in("text\tlabel\n" + "".join(f"{text}\t{label}\n" for text, label in rows)) == (rows, [])
+
+
+def test_a_quoted_tsv_may_hold_tabs_and_line_breaks():
+    assert texts_in('text\tlabel\n"One\nand\ttwo"\t1\n') == ([("One\nand\ttwo", "1")], [])
+
+
+def test_a_second_sheet_with_the_same_columns_is_not_dropped_silently():
+    header = {"A1": "text", "B1": "label"}
+    rows, [problem] = texts_in(workbook(header | {"A2": "Fine", "B2": "pos"}, header | {"A2": "Dull", "B2": "neg"}))
+    assert rows == [("Fine", "pos")]
+    assert "later sheet" in problem.message

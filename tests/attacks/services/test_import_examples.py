@@ -150,3 +150,12 @@ def test_the_textfooler_log_matches_its_own_summary_and_its_corpus(shared_data):
     assert summarise([run])[run.pk].mean_queries == pytest.approx(398.59, abs=0.005)
     assert run.classes == ["World", "Sports", "Business", "Sci/Tech"]
     assert all(example.original == example.text.body for example in run.examples.select_related("text"))
+
+
+def test_originals_that_differ_only_in_a_smiley_keep_their_own_labels():
+    table = b"original,adversarial,label\nwhat a day :),what a time :),pos\nwhat a day :(,what a time :(,neg\n"
+    run = Run.objects.get(pk=import_examples(file=io.BytesIO(table), name="smileys")["run"])
+    assert list(run.examples.order_by("position").values_list("text__body", "text__label")) == [
+        ("what a day :)", "pos"),
+        ("what a day :(", "neg"),
+    ]
