@@ -10,6 +10,7 @@ _EXPECTED = 6  # uses of the synonym beside this neighbour that its frequency pr
 _SHORTFALL = 0.08  # of the predicted uses, below which the synonym counts as absent
 _FIXED = 100  # times as often as by chance, for a pair to be a fixed phrase
 _BOUND = 0.1  # or this share of the neighbour's uses, which is all that a very frequent word can reach
+_DEGREE = {"very", "too", "as", "no", "only", "pretty", "how"}  # "very good" does not license "very superb"
 _TYPICAL = 0.3  # of a word's uses, for a neighbour to be part of how the word is used
 
 
@@ -42,4 +43,5 @@ class Frames:
         expected = share * self._counts[synonym]
         binding = uses / self._counts[neighbour] if neighbour else 0
         is_fixed = binding >= min(_BOUND, _FIXED * self._counts[word] / self._total)
-        return synonym_uses < _SHORTFALL * expected and (expected >= _EXPECTED or is_fixed or share >= _TYPICAL)
+        is_telling = expected >= (1 if neighbour in _DEGREE else _EXPECTED) or is_fixed or share >= _TYPICAL
+        return is_telling and synonym_uses < _SHORTFALL * expected

@@ -38,6 +38,9 @@ def synonym_table(uses: Uses, vectors: WordVectors) -> dict[tuple[str, str], lis
         frequency[lemma, part] += uses[word][tag]
     table = {}
     for word, tag, lemma, part in entries:
+        if tag in ("VBN", "VBG") and (word, "a") in senses and (lemma, part) not in senses:
+            table[word, tag] = senses[word, "a"]  # a participle that serves as an adjective, as "underrated" does
+            continue
         if (lemma, part) in senses:
             lemmas = senses[lemma, part]
         elif frequency[lemma, part] < _FREQUENT[part]:
@@ -45,9 +48,8 @@ def synonym_table(uses: Uses, vectors: WordVectors) -> dict[tuple[str, str], lis
         else:
             continue
         forms = dict.fromkeys(_inflect(other, tag) for other in lemmas)
-        if found := [
-            form for form in forms if form and form != word and (form in uses or form in lemmas or tag[0] != "J")
-        ]:
+        needs_proof = tag in ("JJR", "JJS")  # lemminflect will compare any adjective, as in "horridest"
+        if found := [form for form in forms if form and form != word and (form in uses or not needs_proof)]:
             table[word, tag] = found
     return table
 
@@ -72,8 +74,8 @@ def _entries(uses: Uses) -> Iterator[tuple[str, str, str, str]]:
         for tag, count in sorted(tags.items()):
             if tag[:2] in _PARTS and tag != "NNP" and count >= _USUAL_TAG * tags.total() and word not in STOP_WORDS:
                 part, universal = _PARTS[tag[:2]]
-                lemmas = [word] if len(tag) == 2 else lemminflect.getAllLemmas(word, universal).get(universal, [])
-                if lemmas and word.isalpha():
+                lemmas = [word] if len(tag) == 2 else lemminflect.getAllLemmas(word, universal).get(universal, [""])
+                if word.isalpha():
                     yield word, tag, lemmas[0], part
 
 

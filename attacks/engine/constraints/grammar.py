@@ -1,10 +1,13 @@
 """Swaps that keep a sentence grammatical."""
 
 import re
+from typing import Any, Self
 
 from attacks.engine.constraints.base import Repair, SwapConstraint
 from attacks.engine.english import STOP_WORDS, TAGS, article_for, tagger
+from attacks.engine.lexicons.base import Lexicon
 from attacks.engine.text import Candidates, Changes, Text
+from attacks.engine.victims.base import Victim
 
 _PAST = ("VBD", "VBN")
 _FORMS = {tag: [other for other in TAGS if other[:2] == tag[:2]] for tag in TAGS}
@@ -18,6 +21,16 @@ class SamePartOfSpeech(SwapConstraint):
 
 
 class SameInflection(SwapConstraint):
+    def __init__(self, trusts_lexicon: bool = False) -> None:
+        self.trusts_lexicon = trusts_lexicon  # an inflected lexicon knows rare words that the tagger does not
+
+    @classmethod
+    def create(cls, victim: Victim, lexicon: Lexicon, *settings: Any) -> Self:
+        return cls(lexicon.is_inflected)
+
+    def filter(self, text: Text, candidates: Candidates) -> Candidates:
+        return candidates if self.trusts_lexicon else super().filter(text, candidates)
+
     def allows_swap(self, text: Text, position: int, word: str) -> bool:
         tag = text.tags[position]
         # A regular verb has one form for its past tense and its participle, whichever it is mostly used as.

@@ -43,6 +43,8 @@ class ProtectNames(PositionConstraint):
         word = text.written[position]
         if word.islower():
             return False
+        if word.isupper() and text.tags[position].startswith(("JJ", "RB", "VB")):
+            return False  # shouted, where a noun might be an acronym
         if not word.istitle() or not text.starts_sentence(position):
             return True
         follower = text.neighbours[position][1]

@@ -11,6 +11,7 @@ from attacks.engine.victims.base import Victim
 
 class Lexicon(ABC):
     vectors: WordVectors | None = None  # the attacker's own, if the candidates come from any
+    is_inflected = False  # its candidates already have the form of the word that they replace
 
     @classmethod
     def create(cls, victim: Victim) -> Self:

@@ -8,6 +8,8 @@ from attacks.engine.text import Candidates, Text
 
 
 class WordNetLexicon(Lexicon):
+    is_inflected = True
+
     def __init__(self) -> None:
         # "word/tag" -> synonym -> the words that it does not follow, and those that it does not precede
         self._table = read_table("wordnet")

@@ -46,8 +46,9 @@ def test_a_table_gives_distinct_single_words_whatever_its_case(tmp_path):
     [
         ("glove.txt", b"good 1 0\nbad -1 0\n, 1 0\nfine 5 1\nokay 1 1\n"),
         ("word2vec.vec", b"\xef\xbb\xbf4 2\r\nGood 1 0 \r\nbad -1 0 \r\nfine 5 1 \r\nokay 1 1 \r\ngood 0 1\r\n\r\n"),
-        ("tabs.txt.gz", gzip.compress(b"good\t1\t0\nbad\t-1\t0\nfine\t5\t1\nokay\t1\t1")),
+        ("tabs.txt.gz", gzip.compress(b"good\t1\t0\nbad\t-1\t0\nfine\t5\t1\nokay\t1\t1", mtime=0)),
     ],
+    ids=["glove", "word2vec", "gzipped"],
 )
 def test_a_vector_file_gives_neighbours_by_cosine(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)

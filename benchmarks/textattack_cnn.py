@@ -1,0 +1,74 @@
+"""TextAttack's side of benchmarks.attacks. It runs in TextAttack's environment: a task in, JSON lines out."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from textattack import Attack
+from textattack.attack_results import SkippedAttackResult, SuccessfulAttackResult
+from textattack.constraints.overlap import MaxWordsPerturbed
+from textattack.constraints.pre_transformation import RepeatModification, StopwordModification
+from textattack.goal_functions import UntargetedClassification
+from textattack.models.wrappers import ModelWrapper
+from textattack.search_methods import AlzantotGeneticAlgorithm, GreedyWordSwapWIR
+
+from attacks.engine.network import MAPS, WIDTHS, batch_of
+from attacks.engine.victims import load_victim
+from attacks.engine.words import split_words
+from benchmarks.textattack_transformer import TableSwap
+
+SEARCHES = {
+    "pwws": lambda: GreedyWordSwapWIR("weighted-saliency"),
+    "genetic": lambda: AlzantotGeneticAlgorithm(pop_size=60, max_iters=20, post_crossover_check=False),
+}
+
+
+class TorchCnn(ModelWrapper):
+    """The bundled weights in an ordinary batched torch forward pass, as a user of TextAttack would wrap them."""
+
+    def __init__(self, cnn):
+        self.model = cnn
+        self.embedding, filters, bias, self.output, self.output_bias = map(torch.from_numpy, cnn.weights)
+        kernels = filters.permute(2, 1, 0).split(MAPS)
+        self.layers = [
+            (kernel[..., :width].contiguous(), bias)
+            for kernel, bias, width in zip(kernels, bias.split(MAPS), WIDTHS, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def __call__(self, texts):
+        tokens = batch_of([self.model.vocabulary.encode(split_words(text)) for text in texts])
+        vectors = self.embedding[tokens].transpose(1, 2)
+        peaks = torch.cat([torch.conv1d(vectors, *layer).amax(dim=2) for layer in self.layers], dim=1)
+        return (peaks.relu() @ self.output + self.output_bias).double().softmax(dim=1).numpy()
+
+
+def main():
+    task = json.load(sys.stdin)
+    torch.set_num_threads(1)
+    np.random.seed(0)
+    cnn = load_victim("imdb-cnn")
+    victim, texts = TorchCnn(cnn), [text for text, _ in task["texts"]]
+    np.testing.assert_allclose(victim(texts), cnn.predict(texts), atol=1e-4)
+    attack = Attack(
+        UntargetedClassification(victim),
+        [RepeatModification(), StopwordModification(task["stop_words"]), MaxWordsPerturbed(max_percent=0.1)],
+        TableSwap(json.loads(Path(task["table"]).read_text())),
+        SEARCHES[task["search"]](),
+    )
+    for text, label in task["texts"]:
+        started = time.process_time()
+        result = attack.attack(text, label)
+        seconds = time.process_time() - started
+        assert not isinstance(result, SkippedAttackResult)
+        changed = result.original_result.attacked_text.all_words_diff(result.perturbed_result.attacked_text)
+        flipped = isinstance(result, SuccessfulAttackResult)
+        line = {"flipped": flipped, "edits": len(changed), "queries": result.num_queries, "seconds": seconds}
+        print(json.dumps(line), flush=True)
+
+
+if __name__ == "__main__":
+    main()
