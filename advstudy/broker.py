@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 from queue import Empty
@@ -18,6 +19,10 @@ class Channel(virtual.Channel):
     def folder(self) -> Path:
         return self.connection.client.transport_options["folder"]
 
+    @cached_property
+    def _listed(self) -> dict[str, list[Path]]:
+        return defaultdict(list)
+
     def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
         self.folder.mkdir(exist_ok=True)
         draft = self.folder / f"{time.time_ns()}-{uuid.uuid4().hex}"
@@ -25,7 +30,11 @@ class Channel(virtual.Channel):
         draft.rename(draft.with_suffix(f".{queue}"))
 
     def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
-        for path in sorted(self.folder.glob(f"*.{queue}")):
+        listed = self._listed[queue]
+        if not listed:  # listing the folder for every message would make a long queue quadratic
+            listed += sorted(self.folder.glob(f"*.{queue}"), reverse=True)
+        while listed:
+            path = listed.pop()
             try:
                 message = path.read_text()
                 path.unlink()
@@ -33,6 +42,9 @@ class Channel(virtual.Channel):
             except (FileNotFoundError, ValueError):  # another worker took it, or a power cut left it empty
                 continue
         raise Empty
+
+    def _size(self, queue: str) -> int:
+        return sum(1 for _ in self.folder.glob(f"*.{queue}"))
 
 
 class Transport(virtual.Transport):

@@ -1,6 +1,7 @@
 """The two loops of background work: Celery's task, and the sweeper."""
 
 import logging
+import os
 import time
 from typing import NoReturn
 
@@ -21,11 +22,19 @@ def work(job_id: int) -> None:
     """Waits for a database that is away. Otherwise the worker would empty the queue, failing on every message."""
     while True:
         try:
-            return jobs.work(job_id)
+            for next_id in [*jobs.awaited(), job_id]:  # or a preview would queue behind hours of chunks
+                jobs.work(next_id, when_stuck=_exit)
+            return
         except (OperationalError, InterfaceError) as error:
             logger.warning("Waiting for the database: %s", error)
             connection.close()
             time.sleep(SECONDS_BETWEEN_TRIES)
+
+
+def _exit() -> NoReturn:
+    """Nothing else stops a victim that hangs. `serve` and Compose then start a new worker."""
+    logger.error("This worker is stuck on a job that was cancelled, and exits.")
+    os._exit(1)
 
 
 def sweep_forever() -> NoReturn:

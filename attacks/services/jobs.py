@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from kombu import Connection
 from kombu.exceptions import OperationalError as BrokerError
 
 from attacks.errors import InputError
@@ -23,7 +24,7 @@ from attacks.services.leases import Lease, LeaseLost
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
-LONGEST_WAIT_FOR_A_MESSAGE = timedelta(minutes=5)
+HEAD_START = timedelta(seconds=2)
 SECONDS_WITHOUT_BROKER = 3  # after a failure, so that a request that starts ten runs waits out one timeout, not ten
 
 _broker_failed_at = float("-inf")
@@ -41,27 +42,37 @@ def enqueue_all(jobs: list[Job]) -> list[Job]:
     return jobs
 
 
-def _publish(ids: Iterable[int]) -> None:
+def _publish(ids: Iterable[int], *, unless_queued: bool = False) -> bool:
+    """False if it held back because messages are waiting. A broker that is away is left for the sweeper to retry."""
     global _broker_failed_at
     if time.monotonic() - _broker_failed_at < SECONDS_WITHOUT_BROKER:
-        return
+        return True
+    connection = current_app.connection_for_write()
     try:
-        with current_app.connection_for_write() as connection:
+        with connection:
             connection.ensure_connection(max_retries=0)
+            if unless_queued and _queued(connection):
+                return False
             for job_id in ids:
                 current_app.send_task("attacks.work", [job_id], connection=connection, retry=False)
-    except (BrokerError, OSError) as error:
+    except (BrokerError, OSError, *connection.connection_errors) as error:
         _broker_failed_at = time.monotonic()
         logger.warning("The broker is out of reach (%s); the sweeper will try again.", type(error).__name__)
+    return True
 
 
-def work(job_id: int) -> None:
+def _queued(connection: Connection) -> int:
+    queue = current_app.amqp.queues[current_app.conf.task_default_queue]
+    return queue(connection.default_channel).queue_declare().message_count
+
+
+def work(job_id: int, *, when_stuck: Callable[[], object] = lambda: None) -> None:
     """Do the job, unless someone else has it or it is over."""
     lease = Lease.take(job_id)
     if lease is None:
         return
     try:
-        with lease.kept_alive():
+        with lease.kept_alive(when_stuck):
             import_string(settings.JOB_HANDLERS[lease.job.kind])(lease)
     except LeaseLost:
         pass
@@ -90,13 +101,17 @@ def sweep() -> None:
     if (abandoned := due.filter(status=Status.RUNNING)).exists():
         _fail(abandoned.filter(run__local=True), "The command that was running this was killed.")
         _retry_or_fail(abandoned, f"The worker died {MAX_ATTEMPTS} times on this job. It may be out of memory.")
-    now = timezone.now()
-    overdue = Job.objects.filter(status=Status.WAITING, due_at__lte=now).exclude(run__local=True)
-    if waiting := list(overdue.values_list("pk", "created_at")):
-        # A job in a long queue looks just like a lost one, so wait longer each time.
-        age = now - max(created_at for _, created_at in waiting)
-        overdue.update(due_at=now + max(settings.JOB_LEASE, min(age, LONGEST_WAIT_FOR_A_MESSAGE)))
-        _publish(pk for pk, _ in waiting)
+    overdue = Job.objects.filter(status=Status.WAITING, due_at__lte=timezone.now()).exclude(run__local=True)
+    # A job in a long queue looks just like a lost one, until the queue is empty.
+    if overdue.exists() and _publish(overdue.values_list("pk", flat=True), unless_queued=True):
+        overdue.update(due_at=timezone.now() + settings.JOB_LEASE)
+
+
+def awaited() -> list[int]:
+    """Waiting jobs that belong to no run, such as an upload's preview: someone is watching their page."""
+    # A younger one may be about to be done by the process that made it.
+    waiting = Job.objects.filter(status=Status.WAITING, run=None, created_at__lt=timezone.now() - HEAD_START)
+    return list(waiting.values_list("pk", flat=True))
 
 
 def workers_missing() -> bool:
@@ -126,6 +141,7 @@ def _retry_or_fail(jobs: QuerySet[Job], error: str) -> None:
 
 @transaction.atomic
 def _fail(jobs: QuerySet[Job], error: str) -> None:
-    for run_id in set(jobs.exclude(run=None).values_list("run", flat=True)):
-        end_run(run_id, Status.FAILED, error)
-    jobs.update(status=Status.FAILED, error=error)
+    runs = list(Run.objects.filter(pk__in=jobs.values("run")).select_for_update())  # as everywhere, the run first
+    if jobs.update(status=Status.FAILED, error=error):
+        for run in runs:
+            end_run(run.pk, Status.FAILED, error)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -15,10 +15,11 @@ from django.utils import timezone
 from attacks.models import Job, Run, Status
 
 SECONDS_BETWEEN_REPORTS = 0.5
+RENEWALS_PER_LEASE = 4
 
 
-class LeaseLost(Exception):
-    """The job was cancelled, deleted or given to another worker."""
+class LeaseLost(BaseException):
+    """The job was cancelled, deleted or given to another worker. Like Ctrl-C, it passes any `except Exception`."""
 
 
 class Lease:
@@ -76,19 +77,25 @@ class Lease:
             yield
 
     @contextmanager
-    def kept_alive(self) -> Iterator[None]:
-        """Renew the lease from a thread, since one text or one download can outlast it."""
+    def kept_alive(self, when_stuck: Callable[[], object]) -> Iterator[None]:
+        """Renew the lease from a thread, since one text or one download can outlast it.
+
+        That thread calls `when_stuck` if a run's job goes on for a whole lease after it was taken away.
+        """
         finished = threading.Event()
-        threading.Thread(target=self._renew_until, args=[finished], daemon=True).start()
+        threading.Thread(target=self._renew_until, args=[finished, when_stuck], daemon=True).start()
         try:
             yield
         finally:
             finished.set()
 
-    def _renew_until(self, finished: threading.Event) -> None:
-        while not finished.wait(settings.JOB_LEASE.total_seconds() / 4):
+    def _renew_until(self, finished: threading.Event, when_stuck: Callable[[], object]) -> None:
+        missed = 0
+        while not finished.wait(settings.JOB_LEASE.total_seconds() / RENEWALS_PER_LEASE):
+            if missed >= RENEWALS_PER_LEASE and self.job.run_id:
+                when_stuck()
             try:
-                self.held.update(due_at=timezone.now() + settings.JOB_LEASE)
+                missed += not self.held.update(due_at=timezone.now() + settings.JOB_LEASE)
             except DatabaseError:
                 continue  # the database may be back before the lease ends
             finally:

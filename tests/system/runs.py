@@ -10,7 +10,7 @@ from django.conf import settings
 from attacks.models import Dataset, Run
 from attacks.services.exports import export_run
 from attacks.services.imports.texts import import_texts
-from attacks.services.runs import start_runs
+from attacks.services.runs import cancel_run, start_runs
 from tests.samples import TROUBLE, as_csv, black_box, reviews
 
 TEXTS = 40  # eight chunks of five
@@ -44,6 +44,10 @@ def start(methods=("greedy",)):
     began = time.monotonic()
     start_runs(dataset=dataset, methods=methods, victim="subject", seed=1)
     return time.monotonic() - began
+
+
+def cancel():
+    cancel_run(Run.objects.get())
 
 
 def examples():

@@ -4,6 +4,7 @@ import os
 import signal
 from contextlib import closing
 
+import psutil
 import pytest
 
 from tests.samples import TROUBLE
@@ -145,7 +146,7 @@ def test_runs_start_at_once_although_redis_has_stopped_answering(on_sqlite, redi
     assert "The broker is not available" in on_sqlite.run("health").stderr
     redis_server.popen.send_signal(signal.SIGCONT)
     on_sqlite.start("sweeper")
-    wait_until(lambda: redis_server.client.llen("celery") >= 8)
+    wait_until(lambda: redis_server.client.llen("celery"))
 
 
 def test_postgresql_crashes_in_the_middle_of_a_chunk(tmp_path, postgres_server, undisturbed):
@@ -159,3 +160,13 @@ def test_postgresql_crashes_in_the_middle_of_a_chunk(tmp_path, postgres_server, 
         sweeper.printed("(The sweeper will try again)")
         postgres_server.start()
         assert finished_examples(installation) == undisturbed
+
+
+def test_cancelling_a_run_frees_a_worker_that_hangs_on_a_text(on_sqlite):
+    prepare(on_sqlite).serve()
+    on_sqlite.call(runs.start)
+    hanging = stalled_worker(on_sqlite)
+    on_sqlite.call(runs.cancel)
+    on_sqlite.call(runs.start)
+    wait_until(lambda: on_sqlite.query("SELECT 1 FROM attacks_run WHERE status = 'done'"), 240)
+    assert not psutil.pid_exists(hanging)

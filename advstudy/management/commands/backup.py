@@ -7,6 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from advstudy.backups import contents
@@ -17,6 +19,7 @@ from attacks.management import base
 
 class Command(base.Command):
     help = "Write the whole database to one file. It is safe while volunteers answer."
+    needs_database = False  # a backup must neither create a database nor change one
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -25,6 +28,7 @@ class Command(base.Command):
         parser.add_argument("--replace", action="store_true", help="overwrite the file if it exists")
 
     def run(self, **options: Any) -> dict[str, Any] | None:
+        _require_data()
         path, piped = Path(options["file"]), options["file"] == "-"
         if piped and sys.stdout.isatty():
             raise InputError("A backup is not text. Send it to a file or a pipe.")
@@ -37,6 +41,18 @@ class Command(base.Command):
 
     def describe(self, result: dict[str, Any]) -> str:
         return f"Wrote {result['file']} ({contents.in_words(result)})."
+
+
+def _require_data() -> None:
+    """Or a cron job that lacks a variable would replace a good backup with an empty one."""
+    where = connection.settings_dict["NAME"]
+    executor = MigrationExecutor(connection)
+    if executor.loader.applied_migrations and executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise InputError(
+            f"The database {where} is from an earlier advstudy. Back it up with that, or run 'advstudy migrate'."
+        )
+    if not executor.loader.applied_migrations or not any(contents.in_database().values()):
+        raise InputError(f"The database {where} is empty. Check ADVSTUDY_HOME and DATABASE_URL.")
 
 
 @contextmanager

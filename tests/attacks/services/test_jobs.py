@@ -3,10 +3,15 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from attacks import tasks
+from attacks.engine.sampling import draw_sample
+from attacks.engine.victims import load_victim
 from attacks.errors import InputError
 from attacks.models import Job, Status
 from attacks.services import jobs
 from attacks.services.leases import Lease, LeaseLost
+from attacks.services.runs import cancel_run, start_runs
+from attacks.services.sampling import WatchedVictim
 
 pytestmark = pytest.mark.django_db
 
@@ -115,3 +120,37 @@ def test_workers_count_as_missing_only_when_work_has_waited_and_nobody_is_busy()
     assert jobs.workers_missing()
     Lease.take(busy.pk)
     assert not jobs.workers_missing()
+
+
+def test_messages_do_not_pile_up_while_no_worker_runs(messages):
+    jobs.enqueue(kind="count_up", arguments={})
+    for _ in range(3):
+        let_time_pass()
+        jobs.sweep()
+    assert messages() == 1
+
+
+def test_a_job_that_someone_is_watching_goes_ahead_of_a_runs_queue(dataset):
+    [run] = start_runs(dataset=dataset, methods=["greedy"])
+    run.jobs.update(kind="count_up")
+    queued = [run.jobs.get(), jobs.enqueue(kind="count_up", arguments={}, run=run)]
+    preview = jobs.enqueue(kind="count_up", arguments={})
+    Job.objects.update(created_at=timezone.now() - jobs.HEAD_START)
+    tasks.work(queued[0].pk)
+    assert list(Job.objects.filter(status=Status.DONE)) == [queued[0], preview]
+
+
+def test_the_job_that_fails_a_run_keeps_its_error_and_the_others_are_cancelled(dataset):
+    [run] = start_runs(dataset=dataset, methods=["greedy"])
+    jobs.work(jobs.enqueue(kind="refuse", arguments={}, run=run).pk)
+    run.refresh_from_db()
+    assert (run.status, run.error) == (Status.FAILED, "The file is empty.")
+    assert list(run.jobs.values_list("status", "error")) == [(Status.CANCELLED, ""), (Status.FAILED, run.error)]
+
+
+def test_a_lost_lease_is_not_taken_for_a_victims_failure(dataset):
+    [run] = start_runs(dataset=dataset, methods=["greedy"])
+    lease = Lease.take(run.jobs.get().pk)
+    cancel_run(run)
+    with pytest.raises(LeaseLost):
+        draw_sample(WatchedVictim(load_victim("imdb-cnn"), lease), [1], ["pos"], lambda indices: ["A fine film."])
