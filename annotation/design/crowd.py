@@ -24,15 +24,16 @@ def true_effects(tasks: list[Task], methods: list[str], chosen: dict[str, list[f
         raise InputError(f"This study has no {min(unused)} task.")
     effects = {}
     for task in tasks:
-        first, last = _RANGES.get(task, (0.5, 0.5))
+        low, high = task.scale
+        middle = (low + high) / 2
+        first, last = _RANGES.get(task, (middle, middle))
         spread = [round(first + (last - first) * i / max(1, len(methods) - 1), 3) for i in range(len(methods))]
         values = chosen.get(task.name, spread)
-        low, high = (1, 5) if task is SIMILARITY else (0, 1)
         if len(values) != len(methods) or not all(low <= value <= high for value in values):
             raise InputError(f"For {task.name}, give one value from {low} to {high} for each of {', '.join(methods)}.")
         effects[task.name] = dict(zip(methods, values, strict=True))
         if task.originals_per_row(len(methods)):
-            effects[task.name][ORIGINAL] = _ORIGINALS.get(task, 0.5)
+            effects[task.name][ORIGINAL] = _ORIGINALS.get(task, middle)
     return effects
 
 
@@ -53,7 +54,8 @@ class Crowd:
         level = sum(math.sqrt(share) * self._trait((task.name, key)) for share, key in parts)
         quantile = NormalDist().cdf(level + math.sqrt(_NOISE) * self._random.gauss())
         mean = self._effects[task.name][method]
-        return 1 + _binomial_quantile(4, (mean - 1) / 4, quantile) if task is SIMILARITY else int(quantile > 1 - mean)
+        low, high = task.scale
+        return low + _binomial_quantile(high - low, (mean - low) / (high - low), quantile)
 
     def _trait(self, key: Hashable) -> float:
         if key not in self._traits:

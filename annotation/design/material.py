@@ -98,13 +98,17 @@ class Material:
     def _instruct(self, item: Item, task: Task, edits: list[Edit]) -> None:
         options = self.study.options(task)
         # Not a 4 or 5, which is what someone who does not read gives to two texts that look alike.
-        choice = self._random.randint(1, 2 if task is SIMILARITY else len(options))
+        choice = self._random.randint(1, 2 if task.is_rating else len(options))
         sentence = _("This is a reading check, so please answer “%(option)s” here.") % {"option": options[choice - 1]}
         breaks = [match.start() for match in _SENTENCE_END.finditer(item.original)] or [len(item.original)]
         at = breaks[len(breaks) // 2]
         item.accepted = [choice]
-        clear = [edit for edit in edits if not edit.start <= at < edit.end]
-        _record(item, sorted([*clear, Edit(at, at, "", " " + self._shown(sentence))]))
+        sentence = " " + self._shown(sentence)
+        before = [edit for edit in edits if edit.end <= at]
+        after = [e._replace(start=e.start + len(sentence), end=e.end + len(sentence)) for e in edits if e.start > at]
+        # In both versions and so never highlighted: only reading finds it.
+        item.original = item.original[:at] + sentence + item.original[at:]
+        _record(item, before + after)
 
     def _texts(self, versions: list[Version]) -> Iterator[tuple[str, str]]:
         wanted = (self.plan.success(version).example for version in versions)

@@ -11,12 +11,12 @@ from annotation.design.sampling import Sampler, Version
 from annotation.design.successes import Offer, Success, read_offers
 from annotation.models import Kind, Method, Study
 from annotation.questions import LABEL, SIMILARITY, Task
-from annotation.stats.planner import CHOICES, RATINGS, Components, Size, detectable_difference
+from annotation.stats.planner import CHOICES, LEAST_SHARED_SOURCES, RATINGS, Components, Size, detectable_difference
 from attacks.errors import InputError
 from attacks.models import Run
+from attacks.services.comparability import victim_warnings
 
 MOST_CLASSES = 30
-SCALE_WIDTH = 4
 SECONDS_FOR_INSTRUCTIONS = 12
 SECONDS_FOR_PRACTICE = 12
 
@@ -96,14 +96,14 @@ class Plan:
         methods_by_source = Counter(version.source for version in shared)
         size = Size(self.volunteers, list(methods_by_source.values()).count(len(self.offers)), answers)
         detectable = detectable_difference(components_of(task), size, comparisons=self.comparisons)
-        if not self.comparisons or (detectable or 0) > (SCALE_WIDTH if task is SIMILARITY else 1):
+        if not self.comparisons or (detectable or 0) > task.scale[1] - task.scale[0]:
             detectable = None
         per_volunteer = quotas.total() / self.volunteers
         return TaskPlan(task, len(variants), size.sources, quotas.total(), per_volunteer, detectable)
 
 
 def components_of(task: Task) -> Components:
-    return RATINGS if task is SIMILARITY else CHOICES
+    return RATINGS if task.is_rating else CHOICES
 
 
 def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
@@ -120,15 +120,21 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
             raise InputError(f"The label task cannot run: {obstacle}")
         notes.append(f"The label task is left out: {obstacle}")
 
-    # The last task has the most options, so guessing passes its check least often.
-    checks = [(Kind.INSTRUCTED, task) for task in islice(cycle(reversed(counts)), study.instructed_checks)]
+    # From the first task, or someone who clicks through that and leaves would meet no check.
+    checks = [(Kind.INSTRUCTED, task) for task in islice(cycle(counts), study.instructed_checks)]
     if SIMILARITY in counts:
         checks += [(Kind.IDENTICAL, SIMILARITY)] * study.identical_pairs
     sampler = Sampler(offers, checks=len(checks), seed=study.seed)
     layout = lay_out(study, counts, sampler)
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)
-    return Plan(study, offers, layout, sourced, labels if LABEL in counts else [], form, notes)
+    plan = Plan(study, offers, layout, sourced, labels if LABEL in counts else [], form, notes)
+    if plan.comparisons and (few := [p.task.short_title for p in plan.tasks if p.compared < LEAST_SHARED_SOURCES]):
+        notes.append(
+            f"{', '.join(few)}: fewer than {LEAST_SHARED_SOURCES} sources are shown in every method’s variant, so "
+            "the results will compare methods on all their texts, which is not quite like for like."
+        )
+    return plan
 
 
 def _obstacle_to_labels(study: Study, offers: list[Offer], labels: list[str]) -> str:
@@ -147,14 +153,7 @@ def _obstacle_to_labels(study: Study, offers: list[Offer], labels: list[str]) ->
 
 
 def _notes_on_runs(offers: list[Offer], form: Form) -> list[str]:
-    notes = []
-    if len(victims := dict.fromkeys(offer.method.victim for offer in offers)) > 1:
-        notes.append(
-            f"These runs attacked different victims ({', '.join(victims)}), so a difference between methods may be "
-            "one between victims. The results will say so."
-        )
-    if not offers[0].method.shared:
-        notes.append("No source was flipped by every method, so the methods cannot be compared like for like.")
+    notes = victim_warnings(offer.method.victim for offer in offers)
     forms = {"in lower case": form.lowercased, "with standard spacing": form.respaced}
     if used := [form for form, needed in forms.items() if needed]:
         notes.append(f"All texts will be shown {' and '.join(used)}, or one tool’s output would stand out.")

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from annotation.design.plan import SCALE_WIDTH, Plan, components_of
+from annotation.design.plan import Plan, components_of
 from annotation.questions import SIMILARITY, Task
 from annotation.stats.planner import size_needed
 
@@ -22,7 +22,7 @@ def texts_needed(plan: Plan, points: float) -> Needed | None:
     if not plan.comparisons or not part.compared or plan.study.every_variant:
         return None
     methods, answers_per_item = len(plan.offers), plan.study.answers_per_item
-    difference = points if part.task is SIMILARITY else points / SCALE_WIDTH
+    difference = points if part.task.is_rating else points / (SIMILARITY.scale[1] - SIMILARITY.scale[0])
     size = size_needed(
         components_of(part.task),
         difference,

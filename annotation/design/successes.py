@@ -7,6 +7,7 @@ from typing import NamedTuple
 from annotation.models import ORIGINAL, Method, Study
 from attacks.errors import InputError
 from attacks.models import Outcome, Run, Status
+from attacks.services.comparability import victim_names
 
 MOST_RUNS = 30
 
@@ -38,7 +39,7 @@ def read_offers(study: Study, runs: list[Run]) -> list[Offer]:
     check_runs(runs)
     offers = [
         _read(study, run, Method(study=study, run=run, name=name, victim=victim))
-        for run, name, victim in zip(runs, _method_names(runs), _victim_names(runs), strict=True)
+        for run, name, victim in zip(runs, _method_names(runs), victim_names(runs), strict=True)
     ]
     shared = len(shared_sources(offers))
     for offer in offers:
@@ -95,13 +96,3 @@ def _method_names(runs: list[Run]) -> list[str]:
             name = f"{wanted} ({copies})"
         names.append(name)
     return names[1:]
-
-
-def _victim_names(runs: list[Run]) -> list[str]:
-    """A victim that was trained again under its old name is another victim."""
-    versions = {(run.victim, run.victim_fingerprint) for run in runs if run.victim_fingerprint}
-    uses = Counter(name for name, _ in versions)
-    return [
-        f"{run.victim} ({run.victim_fingerprint[:8] or 'imported'})" if uses[run.victim] > 1 else run.victim
-        for run in runs
-    ]

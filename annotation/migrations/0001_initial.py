@@ -507,12 +507,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "guest_token",
+                    models.CharField(
+                        default=annotation.models.studies.new_token,
+                        help_text="Of a link that can answer but cannot erase.",
+                        max_length=32,
+                        unique=True,
+                    ),
+                ),
+                (
                     "progress",
                     models.CharField(
                         choices=[
                             ("active", "Answering"),
                             ("lapsed", "Left"),
                             ("finished", "Finished"),
+                            ("no room", "Came back too late"),
                             ("withdrawn", "Withdrew"),
                         ],
                         default="active",
@@ -523,6 +533,10 @@ class Migration(migrations.Migration):
                 ("length", models.PositiveSmallIntegerField(default=0, help_text="Their number of steps.")),
                 ("consented_at", models.DateTimeField()),
                 ("seen_at", models.DateTimeField(help_text="When they last moved on a step, or withdrew.")),
+                (
+                    "withdrew_after_completing",
+                    models.BooleanField(default=False, help_text="They are still owed their payment."),
+                ),
                 ("excluded", models.BooleanField(default=False, help_text="`exclusions` says when and why.")),
                 ("failed_instructed", models.PositiveSmallIntegerField(default=0)),
                 ("failed_identical", models.PositiveSmallIntegerField(default=0)),

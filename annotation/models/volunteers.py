@@ -9,6 +9,7 @@ class Progress(models.TextChoices):
     ACTIVE = "active", "Answering"
     LAPSED = "lapsed", "Left"  # their unanswered places were offered again; they may still come back
     FINISHED = "finished", "Finished"
+    NO_ROOM = "no room", "Came back too late"  # every place had gone before their first answer
     WITHDRAWN = "withdrawn", "Withdrew"
 
 
@@ -18,11 +19,15 @@ class Volunteer(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="volunteers", db_index=False)
     number = models.PositiveIntegerField(help_text="In order of arrival, from 1.")
     token = models.CharField(max_length=32, unique=True, default=new_token, help_text="Of their private link.")
+    guest_token = models.CharField(
+        max_length=32, unique=True, default=new_token, help_text="Of a link that can answer but cannot erase."
+    )
     progress = models.CharField(max_length=10, choices=Progress, default=Progress.ACTIVE)
     position = models.PositiveSmallIntegerField(default=0, help_text="Of the step that they are on.")
     length = models.PositiveSmallIntegerField(default=0, help_text="Their number of steps.")
     consented_at = models.DateTimeField()
     seen_at = models.DateTimeField(help_text="When they last moved on a step, or withdrew.")
+    withdrew_after_completing = models.BooleanField(default=False, help_text="They are still owed their payment.")
 
     excluded = models.BooleanField(default=False, help_text="`exclusions` says when and why.")
     failed_instructed = models.PositiveSmallIntegerField(default=0)

@@ -30,9 +30,14 @@ class Task:
     question: "StrOrPromise"
     instructions: "StrOrPromise"
     practice: Sequence[Practice] = ()
+    scale = (0, 1)  # of its values, up to 5: a yes or no, or a rating
     shows_both = False
     seconds_to_decide = 3.0
     seconds_per_word = 0.2
+
+    @property
+    def is_rating(self) -> bool:
+        return self.scale != (0, 1)
 
     def options(self, scale: list[str], classes: list[str]) -> list[str]:
         raise NotImplementedError

@@ -14,7 +14,7 @@ class Similarity(Task):
     summary = "The original and a variant, rated from 1 to 5 for sameness of meaning."
     question = _("How close in meaning are these two texts?")
     instructions = _(
-        "You will see two versions of a text. Rate how close they are in meaning, from 1 to 5.\n\n"
+        "You will see two versions of a text. Read both, and rate how close they are in meaning, from 1 to 5.\n\n"
         "Judge what the texts say, not how many words differ. One word can change everything, or nothing."
     )
     practice = (
@@ -31,6 +31,7 @@ class Similarity(Task):
             _("Only one word differs, but it turns the meaning round. That is a 1 or a 2."),
         ),
     )
+    scale = (1, 5)
     shows_both = True
     seconds_to_decide = 5.0
     seconds_per_word = 0.17

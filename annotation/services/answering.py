@@ -61,7 +61,11 @@ def _take_step_under_lock(volunteer: Volunteer, step: Step, answer: Answer | Non
     volunteer.position, volunteer.seen_at = step.position + 1, now
     if volunteer.progress == Progress.LAPSED and not volunteer.excluded:
         pool.top_up(study, volunteer)
-    volunteer.progress = Progress.ACTIVE if volunteer.position < volunteer.length else Progress.FINISHED
+    if volunteer.position < volunteer.length:
+        volunteer.progress = Progress.ACTIVE
+    else:
+        took_part = volunteer.answers.filter(kind=Kind.DATA).exists()
+        volunteer.progress = Progress.FINISHED if took_part else Progress.NO_ROOM
     volunteer.save()
     if volunteer.progress == Progress.FINISHED:
         raise_flags(volunteer)

@@ -7,7 +7,7 @@ from attacks.services import jobs
 from attacks.services.deletion import delete_in_batches
 from attacks.services.leases import Lease
 
-MOST_PLACES_AT_ONCE = 5000
+MOST_PLACES_AT_ONCE = 5000  # a larger study is launched and deleted by a worker
 
 
 def what_would_be_lost(study: Study) -> str:

@@ -1,10 +1,11 @@
 """How someone's part in a study ended, and where their panel wants them sent."""
 
+from datetime import timedelta
 from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, urlsplit
 
-from annotation.models import Progress, State, Study, Volunteer
+from annotation.models import Kind, Progress, Study, Volunteer
 from annotation.models.validators import ID_PLACEHOLDER
 
 SHORT_STUDY_SECONDS = 5 * 60
@@ -28,13 +29,22 @@ def outcome_of(volunteer: Volunteer) -> Outcome:
     """For payment. As Prolific rules, only instructed checks count: two failures, or one in under five minutes."""
     study = volunteer.study
     if volunteer.progress == Progress.WITHDRAWN:
-        return Outcome.WITHDRAWN
-    cut_short = study.closed_at and (study.closed_at - volunteer.seen_at).total_seconds() < study.lease_minutes * 60
-    if volunteer.progress != Progress.FINISHED and not (study.state == State.CLOSED and cut_short):
+        return Outcome.COMPLETED if volunteer.withdrew_after_completing else Outcome.WITHDRAWN
+    if volunteer.progress == Progress.NO_ROOM:
+        return Outcome.FULL
+    if volunteer.progress != Progress.FINISHED and not _was_cut_short(volunteer):
         return Outcome.UNFINISHED
     enough_to_reject = 1 if study.planned_seconds < SHORT_STUDY_SECONDS else 2
     failed = volunteer.excluded and volunteer.failed_instructed >= enough_to_reject
     return Outcome.FAILED if failed else Outcome.COMPLETED
+
+
+def _was_cut_short(volunteer: Volunteer) -> bool:
+    """Whether they were answering when the study closed."""
+    study = volunteer.study
+    if study.closed_at is None or study.closed_at - volunteer.seen_at > timedelta(minutes=study.lease_minutes):
+        return False
+    return volunteer.answers.filter(kind=Kind.DATA).exists()
 
 
 def exit_for(study: Study, outcome: Outcome, panel_id: str) -> Exit | None:

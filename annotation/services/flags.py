@@ -3,7 +3,7 @@
 from statistics import median
 
 from annotation.models import Kind, Volunteer
-from annotation.questions import SIMILARITY, TASK_BY_CODE
+from annotation.questions import TASK_BY_CODE
 
 SPEEDING_SHARE = 0.2  # of the time expected, which is about 1,200 words a minute
 FEWEST_TO_JUDGE_SPEED = 3
@@ -19,7 +19,7 @@ def raise_flags(volunteer: Volunteer) -> None:
         choices.setdefault(task, []).append(choice)
     volunteer.speeding = len(shares) >= FEWEST_TO_JUDGE_SPEED and median(shares) < SPEEDING_SHARE
     volunteer.straight_lining = any(
-        len(set(given)) == 1 and len(given) >= (SAME_RATINGS if task == SIMILARITY.code else SAME_CHOICES)
+        len(set(given)) == 1 and len(given) >= (SAME_RATINGS if TASK_BY_CODE[task].is_rating else SAME_CHOICES)
         for task, given in choices.items()
     )
     volunteer.save(update_fields=["speeding", "straight_lining"])

@@ -12,6 +12,7 @@ from django.utils import timezone
 from annotation.design.script import script
 from annotation.models import Invitation, Kind, PanelId, Progress, State, Study, Volunteer
 from annotation.services import pool
+from annotation.services.exits import Outcome, outcome_of
 from annotation.services.studies import lock
 
 
@@ -29,7 +30,7 @@ class Arrival:
 
     @property
     def token(self) -> str:
-        return hashlib.sha256(f"{self.study.token} {self.ticket}".encode()).hexdigest()[:32]
+        return hashlib.sha256(f"{self.study.token} {self.ticket} {self.panel_id}".encode()).hexdigest()[:32]
 
     def volunteer(self) -> Volunteer | None:
         if self.panel_id:
@@ -47,10 +48,8 @@ def join(arrival: Arrival, *, now: datetime | None = None, random: Random | None
         if places := pool.next_list(study, now) if study.state == State.OPEN else []:
             extras = study.items.filter(kind__gt=Kind.DATA).order_by("source").only("study", *pool.ITEM_FACTS)
             steps = script(study, places, list(extras), random or SystemRandom())
-            volunteer = Volunteer(study=study, length=len(steps), consented_at=now, seen_at=now)
+            volunteer = Volunteer(study=study, token=arrival.token, length=len(steps), consented_at=now, seen_at=now)
             volunteer.number = (study.volunteers.aggregate(last=Max("number"))["last"] or 0) + 1
-            if not arrival.panel_id:
-                volunteer.token = arrival.token
             volunteer.save()
             pool.hold(volunteer, (place.pk for place in places))
             pool.save_steps(volunteer, steps)
@@ -65,7 +64,9 @@ def join(arrival: Arrival, *, now: datetime | None = None, random: Random | None
 def withdraw(volunteer: Volunteer) -> None:
     """Erase their answers and all that was derived from them. The bare record stays, so that they cannot join twice."""
     lock(volunteer.study_id)
+    volunteer.refresh_from_db()
     Volunteer.objects.filter(pk=volunteer.pk).update(
+        withdrew_after_completing=outcome_of(volunteer) == Outcome.COMPLETED,
         progress=Progress.WITHDRAWN,
         seen_at=timezone.now(),
         position=0,

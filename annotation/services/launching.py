@@ -13,14 +13,13 @@ from django.utils import timezone
 from annotation.design.material import Material
 from annotation.design.plan import plan_study
 from annotation.models import Place, State, Study
-from annotation.services.deletion import clear_material
+from annotation.services.deletion import MOST_PLACES_AT_ONCE, clear_material
 from annotation.services.studies import lock
 from attacks.errors import InputError
 from attacks.models import Job, Status
 from attacks.services import jobs
 from attacks.services.leases import Lease, LeaseLost
 
-MOST_PLACES_AT_ONCE = 5000
 ITEM_BATCH = 500
 PLACE_BATCH = 2000
 

@@ -12,8 +12,8 @@ Row = TypeVar("Row", bound=Model)
 
 
 def find_volunteer(token: str) -> Volunteer | None:
-    """With their study."""
-    volunteer = _row(Volunteer, token=token)
+    """By either of their tokens, with their study."""
+    volunteer = _row(Volunteer, token=token) or _row(Volunteer, guest_token=token)
     study = volunteer and _row(Study, id=volunteer.study_id)
     if not volunteer or not study or study.state == State.DELETED:
         return None

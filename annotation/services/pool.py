@@ -10,7 +10,8 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotation.design.script import numbered, step_for
-from annotation.models import Place, Progress, State, Step, Study, Volunteer
+from annotation.models import Kind, Place, Progress, State, Step, Study, Volunteer
+from annotation.models.items import CHECKS
 from annotation.questions import TASK_BY_CODE, Task
 from annotation.services.flags import raise_flags
 from annotation.services.studies import lock
@@ -84,6 +85,7 @@ def top_up(study: Study, volunteer: Volunteer) -> None:
         have = [step.item.method_id for step in kept if step.task == code and step.place_id and step.item]
         spare[code] = _choose(study, TASK_BY_CODE[code], count, met=met, have=have)
         hold(volunteer, (place.pk for place in spare[code]))
+        SystemRandom().shuffle(spare[code])
 
     rest: list[Step] = []
     for step in ahead:
@@ -92,6 +94,8 @@ def top_up(study: Study, volunteer: Volunteer) -> None:
         elif spare[step.task]:
             rest.append(step_for(study, spare[step.task].pop(), SystemRandom()))
     tasks_left = {step.task for step in rest if step.place_id}
+    if volunteer.answers.filter(kind=Kind.DATA).exists():
+        tasks_left |= {step.task for step in rest if step.item and step.item.kind in CHECKS}
     rest = numbered([step for step in rest if step.task in tasks_left], start=len(done))
     volunteer.steps.filter(position__gte=len(done)).delete()
     save_steps(volunteer, rest)

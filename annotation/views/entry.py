@@ -61,10 +61,7 @@ def see_other(url: str) -> HttpResponseRedirect:
 def _door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
     study = arrival.study
     if volunteer := arrival.volunteer():
-        # A panel's ids may be guessed and an invitation passed on, and the private link can erase a finished list.
-        if volunteer.progress == Progress.FINISHED and request.COOKIES.get(COOKIE) != volunteer.token:
-            return _turned_away(request, study, "finished", outcome_of(volunteer), arrival.panel_id)
-        return _let_in(request, volunteer)
+        return _admit(request, arrival, volunteer)
     if request.POST.get("consent") == "no":
         return _turned_away(request, study, "declined", Outcome.DECLINED, arrival.panel_id)
     if study.state == State.OPEN and not study.simulated:
@@ -72,13 +69,23 @@ def _door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
             if not admits_another(request):
                 return retry_page(request, status=429)
             try:
-                return _let_in(request, join(arrival))
+                return _admit(request, arrival, join(arrival))
             except NoRoom:
                 study.refresh_from_db(fields=["state"])
         elif pool.has_room(study):
             return render(request, "volunteer/consent.html", screens.consent(study) | {"ticket": new_token()})
     reason = "simulated" if study.simulated else "full" if study.state == State.OPEN else study.state
     return _turned_away(request, study, reason, Outcome.FULL, arrival.panel_id)
+
+
+def _admit(request: HttpRequest, arrival: Arrival, volunteer: Volunteer) -> HttpResponse:
+    """The private link can erase answers, but a panel's ids may be guessed and a used invitation passed on."""
+    if request.COOKIES.get(COOKIE) != volunteer.token:
+        if arrival.token != volunteer.token:
+            return see_other(reverse("volunteer:step", args=[volunteer.guest_token]))
+        if volunteer.progress == Progress.FINISHED:
+            return _turned_away(request, arrival.study, "finished", outcome_of(volunteer), arrival.panel_id)
+    return _let_in(request, volunteer)
 
 
 def _let_in(request: HttpRequest, volunteer: Volunteer) -> HttpResponse:

@@ -2,13 +2,14 @@
 
 import ipaddress
 import logging
+import traceback
 from collections.abc import Callable
 from functools import wraps
 
 from django.conf import settings
 from django.core.cache import cache
 from django.db import Error as DatabaseError
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.crypto import salted_hmac
 from django.views.decorators.http import require_http_methods
@@ -26,12 +27,16 @@ def volunteer_page(view: View) -> View:
     def guarded(request: HttpRequest, token: str) -> HttpResponse:
         try:
             response = view(request, token)
+        except Http404:
+            response = render(request, "404.html", status=404)
         except DatabaseError as error:
-            # The message may quote the row, with its token.
-            logger.error("A volunteer was asked to retry, after a database error: %s", type(error).__name__)
+            # Not its message, which may quote the row and so the token.
+            where = "".join(traceback.format_tb(error.__traceback__))
+            logger.error("A volunteer was asked to retry, after %s at:\n%s", type(error).__name__, where)
             response = retry_page(request, status=503)
         response["Cache-Control"] = "no-store"  # so that the back button shows the present step
         response["Referrer-Policy"] = "strict-origin"  # the path is the private link
+        response["X-Volunteer-Page"] = "1"  # so that volunteer.js takes no proxy's or hotel's page for a reply
         return response
 
     return guarded

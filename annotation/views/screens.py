@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotation.models import Entry, Item, Kind, Page, Step, Study
 from annotation.questions import SIMILARITY, TASK_BY_CODE
 from attacks.engine.edits import pieces
-from attacks.formats.uniform import named_fields
+from attacks.engine.words import named_fields
 
 MOST_OPTIONS_IN_A_BAR = 6
 
@@ -50,7 +50,7 @@ def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -
     return "volunteer/question.html", context | {
         "question": study.questions.get(task.name, task.question),
         "options": [(str(number), option) for number, option in enumerate(options, 1)],
-        "style": "scale" if task is SIMILARITY else "few" if len(options) <= MOST_OPTIONS_IN_A_BAR else "many",
+        "style": "scale" if task.is_rating else "few" if len(options) <= MOST_OPTIONS_IN_A_BAR else "many",
     }
 
 
@@ -63,8 +63,9 @@ def _as_html(item: Item, *, variant: bool, marked: bool) -> SafeString:
             if number:
                 lines.append("")
             lines[-1] += f"<mark>{stretch}</mark>" if highlighted and stretch else stretch
-    names = [name for name, _value in named_fields(item.original)]
-    if len(names) == len(lines) and all(line.startswith(f"{n}: ") for n, line in zip(names, lines, strict=True)):
+    # Asked of both versions, so that an edit to a field's name cannot make them differ in layout.
+    names, variant_names = ([name for name, _value in named_fields(text)] for text in (item.original, item.text))
+    if names and names == variant_names and all(map(str.startswith, lines, (f"{name}: " for name in names))):
         fields = (line.split(": ", 1) for line in lines)
         rows = "".join(f'<dt>{name}</dt><dd class="prose" dir="auto">{value}</dd>' for name, value in fields)
         return mark_safe(f"<dl>{rows}</dl>")

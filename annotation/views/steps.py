@@ -18,6 +18,7 @@ from annotation.services.lookups import current_step, find_volunteer
 from annotation.views import screens
 from annotation.views.entry import see_other
 from annotation.views.guards import volunteer_page
+from annotation.views.numbers import whole_number
 from attacks.errors import InputError
 
 IN_PLACE = "HTTP_X_IN_PLACE"  # sent by volunteer.js, which swaps the next page in and so needs no redirect
@@ -31,11 +32,11 @@ def step(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST" or current is None:
         return _show(request, volunteer, current)
 
-    key, choice = request.POST.get("step", ""), _number(request.POST.get("choice"))
+    key, choice = request.POST.get("step", ""), whole_number(request.POST.get("choice"))
     if key != current.key:
         return _show_after_repeat(request, volunteer, current, key, choice)
     try:
-        moved = take_step(volunteer, current, choice=choice, active_ms=_number(request.POST.get("ms")))
+        moved = take_step(volunteer, current, choice=choice, active_ms=whole_number(request.POST.get("ms")))
     except InputError as error:
         return _show(request, volunteer, current, notice=str(error), status=400)
     if not moved:
@@ -49,11 +50,12 @@ def step(request: HttpRequest, token: str) -> HttpResponse:
 def leave(request: HttpRequest, token: str) -> HttpResponse:
     volunteer = _find(token)
     back = reverse("volunteer:step", args=[token])
-    if request.POST.get("withdraw") == "yes":
+    guest = token != volunteer.token
+    if request.POST.get("withdraw") == "yes" and not guest:
         withdraw(volunteer)
     if volunteer.progress == Progress.WITHDRAWN:
         return see_other(back)
-    context = {"title": volunteer.study.title, "back": back, "link": request.build_absolute_uri(back)}
+    context = {"title": volunteer.study.title, "guest": guest, "back": back, "link": request.build_absolute_uri(back)}
     return render(request, "volunteer/leave.html", context | {"answering": current_step(volunteer) is not None})
 
 
@@ -61,10 +63,6 @@ def _find(token: str) -> Volunteer:
     if volunteer := find_volunteer(token):
         return volunteer
     raise Http404
-
-
-def _number(text: str | None) -> int | None:
-    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 10 else None
 
 
 def _show_after_repeat(
@@ -93,7 +91,7 @@ def _show(
     if IN_PLACE in request.META:
         context["frame"] = "volunteer/in_place.html"
     if current is None or IN_PLACE not in request.META:
-        context["leave"] = reverse("volunteer:leave", args=[volunteer.token])
+        context["leave"] = f"{request.path}leave/"  # by the token that they came with
     return HttpResponse(render_to_string(template, context | {"notice": notice}), status=status)
 
 
@@ -104,8 +102,9 @@ def _ending(request: HttpRequest, volunteer: Volunteer) -> dict[str, Any]:
         "title": study.title,
         "withdrawn": volunteer.progress == Progress.WITHDRAWN,
         "finished": volunteer.progress == Progress.FINISHED,
+        "no_room": volunteer.progress == Progress.NO_ROOM,
         "exit": exit_for(study, outcome_of(volunteer), panel_id),
-        "link": request.build_absolute_uri(request.path),
+        "link": request.build_absolute_uri(request.path) if volunteer.token in request.path else "",
     }
     if study.entry == Entry.LINK:
         context |= {"door": reverse("volunteer:study", args=[study.token]), "csrf_token": get_token(request)}

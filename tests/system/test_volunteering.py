@@ -119,6 +119,19 @@ def test_an_answer_outlives_a_dropped_connection_a_closed_tab_and_a_double_click
     assert list(Answer.objects.order_by("position").values_list("choice", flat=True)) == [1, 2, 1]
 
 
+@pytest.mark.parametrize("status", [200, 404])
+def test_a_reply_from_something_in_between_is_not_taken_for_the_servers(visit, status):
+    page = visit({"practice": False})
+    begin(page)
+    page.route("**/v/*/", lambda route: route.fulfill(status=status, body="<h1>Hotel Wi-Fi</h1>"), times=1)
+
+    page.keyboard.press("2")
+    page.keyboard.press("Enter")
+
+    assert "Hotel" not in settled(page).html
+    assert Answer.objects.get().choice == 2
+
+
 def test_the_study_form_replans_as_it_is_changed(browser, live_server, researcher):
     make_runs()
     with browser.new_context() as context:

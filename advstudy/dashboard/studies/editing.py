@@ -13,6 +13,7 @@ from annotation.design.successes import MOST_RUNS
 from annotation.design.templates import TEMPLATES
 from annotation.models import Study
 from annotation.services.studies import create_study, draft, update_study
+from annotation.views.numbers import whole_number
 from attacks.errors import InputError
 from attacks.models import Run, Status
 
@@ -47,7 +48,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _run_ids(request: HttpRequest) -> set[int]:
     values = (request.POST or request.GET).getlist("runs")[: MOST_RUNS + 1]
-    return {int(value) for value in values if value.isdecimal() and len(value) < 18}
+    return set(filter(None, map(whole_number, values)))
 
 
 def _latest_batch(last: Run | None) -> list[Run]:

@@ -12,6 +12,7 @@ from django.utils.text import normalize_newlines
 from annotation.models import Study
 from annotation.models.validators import LONGEST_LABEL, LONGEST_WORDING, MOST_PER_TASK
 from annotation.questions import TASKS
+from annotation.views.numbers import whole_number
 from attacks.models import Run, Status
 
 RUNS_OFFERED = 40
@@ -32,6 +33,9 @@ SECTIONS = {
 
 
 class RunsField(forms.ModelMultipleChoiceField):
+    def clean(self, value: Any) -> Any:
+        return super().clean(list(filter(whole_number, value or [])))  # SQLite fails on a number too large for it
+
     def label_from_instance(self, run: Any) -> str:
         return format_html('<span>{} <span class="muted">against {}</span></span>', run.name, run.victim)
 

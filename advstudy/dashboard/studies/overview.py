@@ -13,6 +13,7 @@ from annotation.design.plan import plan_study
 from annotation.models import Entry, Study
 from annotation.services.progress import filled_places, tally
 from attacks.errors import InputError
+from attacks.services.comparability import victim_warnings
 
 PAGE_SIZE = 20
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -42,7 +43,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     context |= {
         "tally": tally(study),
         "methods": methods,
-        "mixed_victims": len({method.victim for method in methods}) > 1,
+        "warnings": victim_warnings(method.victim for method in methods),
         "counts": [(task, study.per_volunteer[task.name]) for task in study.tasks],
         "link": link,
         "link_is_local": urlsplit(link).hostname in LOOPBACK,

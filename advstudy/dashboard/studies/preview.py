@@ -11,22 +11,23 @@ from advstudy.dashboard.studies.actions import on_study
 from annotation.design.preview import preview_steps
 from annotation.models import Study
 from annotation.views import screens
+from annotation.views.numbers import whole_number
 
 
 @reader
 @on_study
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
     steps = preview_steps(study)
-    asked = request.GET.get("step", "")
+    asked = whole_number(request.GET.get("step"))
     context: dict[str, Any] = {"title": study.title}
     if request.GET.get("consent") == "no":
         template, context["reason"] = "volunteer/turned_away.html", "declined"
-    elif not (asked.isdecimal() and len(asked) < 6):
+    elif asked is None:
         template, context = "volunteer/consent.html", screens.consent(study)
-    elif int(asked) >= len(steps):
+    elif asked >= len(steps):
         template, context["finished"] = "volunteer/end.html", True
     else:
-        step = steps[int(asked)]
+        step = steps[asked]
         step.key = str(step.position + 1)
         passed = step.item is not None and request.GET.get("choice", "") in map(str, step.item.accepted)
         template, context = screens.step(study, step, length=len(steps), passed=passed)

@@ -15,6 +15,7 @@ from advstudy.dashboard.studies.overview import public_link
 from annotation.models import Answer, Kind, Study, Volunteer
 from annotation.services import exclusions
 from annotation.services.studies import invite as make_invitations
+from annotation.views.numbers import whole_number
 from attacks.errors import InputError
 from attacks.formats.writers import find_format
 from attacks.services.exports import Export
@@ -61,8 +62,7 @@ def exclude(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @on_study
 def invite(request: HttpRequest, study: Study) -> None:
-    count = request.POST.get("count", "")
-    make_invitations(study, count=int(count) if count.isdecimal() and len(count) < 9 else 0)
+    make_invitations(study, count=whole_number(request.POST.get("count")) or 0)
     messages.success(request, "The invitations are ready to download.")
 
 

@@ -2,6 +2,7 @@
 
 const main = document.querySelector("main");
 const offline = document.getElementById("offline");
+const inPlace = main.hasAttribute("data-in-place") && "timeout" in AbortSignal; // older browsers post the form
 const UNSENT = "unsent answer";
 const GIVE_UP_ON_A_REQUEST_MS = 25000;
 const LONGEST_PAUSE_MS = 8000;
@@ -31,7 +32,8 @@ async function deliver(body) {
     try {
       const signal = AbortSignal.timeout(GIVE_UP_ON_A_REQUEST_MS);
       const response = await fetch(location.pathname, { method: "POST", body, signal, headers: { "X-In-Place": "1" } });
-      if (response.status < 500 && response.status !== 429) return { ok: response.ok, html: await response.text() };
+      const ours = response.headers.has("X-Volunteer-Page");
+      if (ours && response.status < 500) return { ok: response.ok, html: await response.text() };
     } catch {
       // No connection.
     }
@@ -58,7 +60,7 @@ async function send(body) {
 }
 
 main.addEventListener("submit", (event) => {
-  if (!main.hasAttribute("data-in-place") || !event.target.matches(".step")) return;
+  if (!inPlace || !event.target.matches(".step")) return;
   event.preventDefault();
   if (main.hasAttribute("aria-busy")) return;
   const body = new URLSearchParams(new FormData(event.target));
@@ -78,9 +80,9 @@ main.addEventListener("keydown", (event) => {
     option?.focus({ preventScroll: true });
   } else if (event.key === "Enter" && !event.target.matches("a, summary")) {
     event.preventDefault();
-    if (!event.repeat) form.requestSubmit();
+    if (!event.repeat) form.querySelector("button").click();
   }
 });
 
 const unsent = new URLSearchParams(withStorage((storage) => storage.getItem(UNSENT)) ?? "");
-if (main.hasAttribute("data-in-place") && unsent.get("step") === main.querySelector("[name=step]")?.value) send(unsent);
+if (inPlace && unsent.get("step") === main.querySelector("[name=step]")?.value) send(unsent);

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.models import Study
-from annotation.questions import SIMILARITY, TASKS
+from annotation.questions import TASKS
 from annotation.services.simulation import simulate
 from attacks.errors import InputError
 from attacks.management import base
@@ -15,7 +15,7 @@ class Command(base.Command):
         parser.add_argument("study", nargs="?", help="its name or number (default: the newest real study)")
         parser.add_argument("--seed", type=int, default=0)
         for name, task in TASKS.items():
-            scale = "1 to 5" if task is SIMILARITY else "0 to 1"
+            scale = "{} to {}".format(*task.scale)
             parser.add_argument(
                 f"--{name}", type=float, nargs="+", metavar="MEAN", help=f"each method's true mean, {scale}"
             )

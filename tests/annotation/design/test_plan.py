@@ -135,6 +135,20 @@ def test_runs_on_two_data_sets_line_up_by_source_and_are_shown_in_the_form_that_
     assert plan([ours, flip(make_dataset(bodies), "same", range(40), imported=True)], "short").form == (False, False)
 
 
+def test_an_uncased_run_makes_all_texts_lower_case_and_one_without_punctuation_is_refused():
+    bodies = [review(number) for number in range(80)]
+    ours = flip(make_dataset(bodies[:40]), "ours", range(40))
+
+    def theirs(copies):
+        return make_run(make_dataset(copies), "theirs", [copy.replace("still", "yet") for copy in copies])
+
+    apart = plan([ours, theirs([body.lower() for body in bodies[40:]])], "short")
+    assert apart.form == (True, False)
+    assert "not quite like for like" in apart.notes[-1]
+    with pytest.raises(InputError, match="“ours” and “theirs” attacked copies"):
+        plan([ours, theirs([body.lower().replace(".", "") for body in bodies[:40]])], "short")
+
+
 def test_different_victims_are_named_even_when_one_was_trained_again():
     runs = make_runs()
     for run, fingerprint in zip(runs, ["aaaa", "aaaa", "bbbb"], strict=True):

@@ -11,6 +11,7 @@ from annotation.questions import SIMILARITY
 from annotation.services import pool
 from annotation.services.answering import take_step
 from annotation.services.exclusions import exclude, reinstate
+from annotation.services.exits import Outcome, outcome_of
 from annotation.services.joining import NoRoom, withdraw
 from annotation.services.progress import tally
 from attacks.errors import InputError
@@ -20,7 +21,7 @@ from tests.annotation.rules import broken_rules
 pytestmark = pytest.mark.django_db
 
 SMALL = {"texts_per_method": 12, "answers_per_item": 1, "practice": False}
-TO_THE_RATINGS = 6  # instructions, four line-up texts, instructions
+TO_THE_RATINGS = 7  # instructions, four line-up texts and a check, instructions
 
 
 @pytest.fixture
@@ -89,8 +90,8 @@ def test_the_rules_check_notices_a_missing_and_an_extra_answer(study):
 
 
 def test_the_database_itself_refuses_a_source_twice_and_a_place_twice(study):
-    volunteer = answer(arrive(study), 3)
-    first, second = volunteer.answers.all()
+    volunteer = answer(arrive(study), 4)
+    first, second = volunteer.answers.exclude(place=None)[:2]
 
     with pytest.raises(IntegrityError), transaction.atomic():
         Step.objects.create(volunteer=volunteer, position=99, task=first.task, source=first.source)
@@ -100,9 +101,9 @@ def test_the_database_itself_refuses_a_source_twice_and_a_place_twice(study):
 
 def test_order_sides_and_the_checks_position_are_random():
     study = open_study(texts_per_method=40)
-    lists = [list(arrive(study).steps.select_related("item").filter(task=SIMILARITY.code)) for _ in range(40)]
+    lists = [list(arrive(study).steps.select_related("item").order_by("position")) for _ in range(40)]
 
-    data = [[step for step in steps if step.place_id] for steps in lists]
+    data = [[step for step in steps if step.place_id and step.task == SIMILARITY.code] for steps in lists]
     assert len({steps[0].item.method_id for steps in data}) == 3
     assert 0.35 < sum(step.variant_first for steps in data for step in steps) / 240 < 0.65
     assert len({step.position for steps in lists for step in steps if step.item and step.item.kind == 1}) > 3
@@ -147,7 +148,7 @@ def test_an_answer_whose_place_has_gone_is_kept_as_surplus_and_ends_the_list(stu
     answer(late)
 
     assert late.progress == Progress.FINISHED
-    assert list(late.answers.order_by("position").values_list("surplus", flat=True)) == [False] * 4 + [True]
+    assert list(late.answers.order_by("position").values_list("surplus", flat=True)) == [False] * 5 + [True]
     assert broken_rules(study, full=True) == []
 
 
@@ -164,6 +165,43 @@ def test_someone_whose_places_have_gone_is_topped_up_with_others(study):
     assert late.answers.filter(task=SIMILARITY.code, kind=Kind.DATA, surplus=False).count() == 5
     answer(taker)
     assert broken_rules(fill(study), full=True) == []
+
+
+def test_someone_who_returns_to_a_full_study_still_meets_their_checks():
+    study = open_study(make_runs(30), **SMALL, identical_pairs=1)
+    late = answer(arrive(study), 2)
+    fill(study, now=later())
+
+    answer(late)
+
+    assert late.answers.exclude(kind=Kind.DATA).count() == 2
+
+
+def test_someone_who_returns_to_a_full_study_before_any_answer_has_not_completed_it(study):
+    late = arrive(study)
+    fill(study, now=later())
+
+    assert outcome_of(answer(late)) == Outcome.FULL
+
+
+def test_withdrawing_after_completing_keeps_the_payment(study):
+    done, halfway = answer(arrive(study)), answer(arrive(study), 3)
+
+    for volunteer in (done, done, halfway):
+        withdraw(volunteer)
+
+    assert (outcome_of(done), outcome_of(halfway)) == (Outcome.COMPLETED, Outcome.WITHDRAWN)
+
+
+def test_the_first_task_holds_a_check_whose_sentence_is_never_highlighted():
+    study = open_study(instructed_checks=2)
+
+    checks = study.items.filter(kind=Kind.INSTRUCTED).order_by("pk")
+
+    assert [check.task for check in checks] == [task.code for task in study.tasks]
+    for check in checks:
+        assert "reading check" in check.original
+        assert [(check.original[edit.start : edit.end], edit.old) for edit in check.edits] == [("Still", "Still")]
 
 
 def test_withdrawing_erases_the_answers_and_frees_their_places(study):

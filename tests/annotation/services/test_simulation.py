@@ -7,7 +7,9 @@ from django.core.management import CommandError, call_command
 
 from annotation.design.crowd import Crowd
 from annotation.models import State, Study
-from annotation.questions import LINEUP, SIMILARITY
+from annotation.questions import LINEUP, SIMILARITY, TASK_BY_CODE, TASKS
+from annotation.questions.similarity import Similarity
+from annotation.reports.studies import study_report
 from annotation.services.simulation import simulate
 from tests.annotation.factories import make_draft, open_study
 from tests.annotation.rules import broken_rules
@@ -37,6 +39,19 @@ def test_a_simulation_fills_a_marked_copy_by_the_rules_and_leaves_the_study_alon
     assert broken_rules(copy, full=True) == []
     assert copy.volunteers.filter(progress="lapsed").exists()
     assert "simulated study" in client.get(f"/s/{copy.token}/").text
+
+
+def test_a_newly_registered_rating_task_goes_from_the_plan_to_the_report(db, monkeypatch):
+    class Fluency(Similarity):
+        name, code, short_title, shows_both, practice = "fluency", 40, "Fluency", False, ()
+
+    monkeypatch.setitem(TASKS, Fluency.name, Fluency())
+    monkeypatch.setitem(TASK_BY_CODE, Fluency.code, TASKS[Fluency.name])
+
+    copy = simulate(make_draft(per_volunteer={"fluency": 6}), effects={"fluency": [2, 3, 4]})
+
+    means = [result["mean"] for result in study_report(copy)["tasks"]["fluency"]["methods"].values()]
+    assert sorted(means) == pytest.approx([2, 3, 4], abs=0.6)
 
 
 def test_the_command_takes_true_effects_and_repeats_itself_for_a_seed(db):

@@ -109,15 +109,31 @@ def test_a_panel_id_resumes_on_any_device_and_two_on_one_device_stay_apart(visit
     assert sorted(PanelId.objects.values_list("value", flat=True)) == ["p1", "p2"]
 
 
-def test_knowing_a_panel_id_gives_the_exit_again_but_not_the_power_to_erase_a_finished_list(visitor):
+@pytest.mark.parametrize("steps", [4, 1000])
+def test_knowing_a_panel_id_never_gives_the_power_to_erase(visitor, steps):
     study, person, stranger = open_study(**PANEL), visitor(), visitor()
     person.consent(link(study, "1001"))
-    person.answer()
+    person.answer(steps)
     token = Volunteer.objects.get().token
 
-    assert PROLIFIC + "COMPLETED" in stranger.open(link(study, "1001")).html
+    stranger.open(link(study, "1001"))
+    assert PROLIFIC + "COMPLETED" in stranger.answer().html
+    stranger.submit({"withdraw": "yes"}, f"{stranger.url}leave/")
+
+    assert study.answers.count() == 14
     assert not any(token in f"{sent.headers}{sent.cookies}{sent.text}" for sent in stranger.responses)
     assert token in person.open(link(study, "1001")).html
+
+
+def test_a_double_click_on_consent_still_gives_a_panel_member_their_private_link(visitor):
+    study, person = open_study(**PANEL), visitor()
+    form = person.open(link(study, "p1")).fields | {"consent": "yes"}
+
+    person.submit(form, link(study, "p1"))
+    del person.client.cookies["volunteer"]
+    person.submit(form, link(study, "p1"))
+
+    assert person.url == f"/v/{Volunteer.objects.get().token}/"
 
 
 @pytest.mark.parametrize("panel_id", [None, "{{%25PROLIFIC_PID%25}}", "%25SURVEY_CODE%25", "a%00b", "x" * 201])
@@ -139,7 +155,11 @@ def test_only_instructed_checks_cost_the_payment_and_it_takes_two_in_a_longer_st
     def choose(page):
         instructed = "reading check" in page.html
         identical = len(page.texts) == 2 and page.texts[0] == page.texts[1] and page.options
-        return 3 if {"instructed": instructed, "identical": identical}.get(fails) else Page.choice(page)
+        return (
+            Page.choice(page) % 2 + 1
+            if {"instructed": instructed, "identical": identical}.get(fails)
+            else Page.choice(page)
+        )
 
     person = visitor()
     person.consent(link(open_study(**PANEL, **design), "p1"))
@@ -161,12 +181,12 @@ def test_sonas_exit_carries_the_survey_code_as_text(visitor):
 def test_someone_cut_short_by_closing_is_still_credited(visitor):
     study, person = open_study(**PANEL), visitor()
     person.consent(link(study, "p1"))
-    person.answer(4)
+    person.answer(5)
 
     studies.close(study)
 
     assert PROLIFIC + "COMPLETED" in person.answer(1).html
-    assert study.answers.count() == 2
+    assert study.answers.count() == 3
 
 
 def test_one_address_may_bring_a_class_but_not_a_flood_and_is_never_stored(visitor, settings):

@@ -112,8 +112,8 @@ def test_a_failed_write_keeps_the_answer_in_a_form_that_sends_it_again(person, m
     person.submit(kept.fields)
 
     assert Answer.objects.get().choice == 2
-    assert "asked to retry" in caplog.text
-    assert "disk full" not in caplog.text
+    assert "in take_step" in caplog.messages[0]
+    assert person.url not in caplog.messages[0]
 
 
 def test_the_private_link_withdraws_at_any_time_but_only_when_asked(person, visitor):
@@ -154,6 +154,14 @@ def test_a_sentence_pair_shows_as_named_fields(visitor):
 
     assert page.html.count('<dt>Premise</dt><dd class="prose" dir="auto">Note: Review') == 2
     assert '<dt>Hypothesis</dt><dd class="prose" dir="auto">It was <mark>fine</mark>.</dd>' in page.html
+
+
+def test_an_edit_to_what_looks_like_a_fields_name_leaves_both_sides_laid_out_alike(visitor):
+    bodies = [f"Plot: {review(number)}\nActing: good." for number in range(20)]
+
+    pages = pages_of(visitor, bodies, [b.replace("Plot", "Story") for b in bodies], per_volunteer={"pair": 3})
+
+    assert {page.html.count('<p class="prose"') for page in pages} == {4}
 
 
 @pytest.mark.parametrize("highlight", [True, False])

@@ -69,6 +69,7 @@ def test_the_form_plans_without_saving_and_shows_the_planner(researcher):
     ("changes", "message"),
     [
         ({"runs": []}, "Tick the runs"),
+        ({"runs": ["9" * 24]}, "Tick the runs"),
         ({"answers_per_item": "0"}, "greater than or equal to 1"),
         ({"count_lineup": "", "count_label": "", "count_similarity": "0"}, "at least one task"),
         ({"class_names": "positive"}, "label = name"),
@@ -94,7 +95,7 @@ def test_edited_wording_reaches_the_volunteer_as_text(researcher, client):
     volunteer = answer(arrive(study), 1)
     label = Page(client.get(f"/v/{volunteer.token}/").text)
     assert (label.options, "Good &lt;or&gt; bad?" in label.html) == (["Bad", "Good"], True)
-    assert "&lt;i&gt;Twins" in client.get(f"/v/{answer(volunteer, 4).token}/").text
+    assert "&lt;i&gt;Twins" in client.get(f"/v/{answer(volunteer, 5).token}/").text
 
 
 def test_a_design_that_cannot_be_filled_is_kept_but_not_launched(researcher):
