@@ -21,8 +21,7 @@ from benchmarks.reviews import correct_reviews
 
 
 def run_ours(method, table, texts):
-    """Each method gets a fresh victim, so each pays for the fast path's table."""
-    attack, lines = Attack(load_victim("imdb-cnn"), Recipe(method, "loose", str(table))), []
+    attack, lines = Attack("imdb-cnn", Recipe(method, "loose", str(table))), []
     for text, label in texts:
         started = time.process_time()
         result = attack.run(text, label)

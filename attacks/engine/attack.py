@@ -61,6 +61,9 @@ class Attack:
         self.constraints = [load_constraint(spec, victim, self.lexicon) for spec in recipe.constraints]
         self._search = resolve(METHODS[recipe.method].search, "method")
         self._arguments = {name + "_" * keyword.iskeyword(name): value for name, value in recipe.parameters.items()}
+        # What loads on first use should not count against the first text's deadline. Errors belong to real texts.
+        with contextlib.suppress(Exception):
+            self.swaps(victim.probe(Text("It was a good story.")))
 
     def run(self, text: str, label: int | str | None = None) -> Result:
         """Attack a text whose true class has this number or name; without one, whatever the victim says is true.

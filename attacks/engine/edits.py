@@ -46,7 +46,7 @@ def find_edits(original: str, variant: str) -> list[Edit]:
     before, after = _TOKEN.findall(original), _TOKEN.findall(variant)
     offsets = [0, *accumulate(map(len, before))]
     edits: list[Edit] = []
-    for tag, first, last, new_first, new_last in Levenshtein.opcodes(before, after, score_hint=64):
+    for tag, first, last, new_first, new_last in Levenshtein.opcodes(before, after, score_hint=64).as_list():
         if tag == "equal":
             continue
         start, end, new = offsets[first], offsets[last], "".join(after[new_first:new_last])

@@ -1,6 +1,7 @@
 """The sentence classifier of Kim (2014) in torch, as it is trained. `victims.cnn` runs the same weights in numpy."""
 
 from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -17,7 +18,8 @@ class Network(nn.Module):
     def __init__(self, embedding: torch.Tensor, classes: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding.from_pretrained(embedding, freeze=False, padding_idx=PADDING)
-        self.convolutions = nn.ModuleList(nn.Conv1d(embedding.shape[1], MAPS, width) for width in WIDTHS)
+        layers = (nn.Conv1d(embedding.shape[1], MAPS, width) for width in WIDTHS)
+        self.convolutions: Any = nn.ModuleList(layers)  # which forgets the type of its members
         self.dropout = nn.Dropout(DROPOUT)
         self.output = nn.Linear(MAPS * len(WIDTHS), classes)
 
@@ -51,4 +53,4 @@ def _pooled(convolution: nn.Conv1d, vectors: torch.Tensor) -> torch.Tensor:
         peaks = nn.functional.adaptive_max_pool2d(values, 1, return_indices=True)[1].view(texts, MAPS, 1)
     rows = peaks + torch.arange(convolution.kernel_size[0]) + length * torch.arange(texts).view(-1, 1, 1)
     windows = vectors.view(-1, dimensions).index_select(0, rows.flatten()).view(*rows.shape, dimensions)
-    return (windows * convolution.weight.transpose(1, 2)).sum(dim=(2, 3)) + convolution.bias
+    return (windows * convolution.weight.transpose(1, 2)).sum(dim=(2, 3)) + cast(torch.Tensor, convolution.bias)

@@ -1,8 +1,9 @@
 """The lexicons and constraints by name, and the presets that combine them. Each is imported only when it is used."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from attacks.engine.methods import Parameter
+from attacks.engine.methods import Parameter, Value
 
 
 class Part(NamedTuple):
@@ -15,6 +16,7 @@ class Preset(NamedTuple):
     summary: str
     lexicon: str
     constraints: tuple[str, ...]
+    parameters: Mapping[str, Value] = {}  # in place of the methods' own defaults
     white_box: "Preset | None" = None  # takes this one's place for the white-box methods
 
 
@@ -37,7 +39,7 @@ CONSTRAINTS = {
     "names": Part("Leave names and titles alone.", f"{_HERE}.position:ProtectNames"),
     "literals": Part("Leave numbers, addresses and hyphenated words alone.", f"{_HERE}.position:ProtectLiterals"),
     "max-words": Part(
-        "Change no more than a number of words.", f"{_HERE}.overlap:MaxWords", Parameter(5, "Words.", 1, 100_000)
+        "Change no more than a number of words.", f"{_HERE}.base:WordLimit", Parameter(5, "Words.", 1, 100_000)
     ),
     "edit-distance": Part(
         "Change no more than a number of characters.",
@@ -67,6 +69,7 @@ CONSTRAINTS = {
     "protect-entities": Part("Leave named entities alone.", f"{_HERE}.entities:ProtectEntities"),
 }
 
+PAPER_COSINE = 0.9848
 _STANDARD = ("stop-words", "negations", "names", "literals", "inflection", "antonyms", "articles")
 PRESETS = {
     "standard": Preset(
@@ -86,6 +89,7 @@ PRESETS = {
         "The paper's: the victim's own neighbours for white-box methods, counter-fitted ones for the others.",
         "counter-fitted",
         ("stop-words", "context"),
-        white_box=Preset("", "victim", ("stop-words", "part-of-speech")),
+        {"tries": 1},
+        white_box=Preset("", "victim", ("stop-words", "part-of-speech"), {"min_cosine": PAPER_COSINE}),
     ),
 }

@@ -10,6 +10,8 @@ from attacks.errors import InputError
 
 __all__ = ["CONSTRAINTS", "LEXICONS", "METHODS", "PRESETS", "Recipe"]
 
+LARGEST = 2**53 - 1  # the last whole number that every reader of JSON keeps exact
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -29,10 +31,10 @@ class Recipe:
         _check_name(self.preset, PRESETS, "preset", "preset")
         if not 0 < self.max_rate <= 1:
             raise InputError("The share of words to change must be above 0 and at most 1, as in 0.1.", "max_rate")
-        if self.seed < 0:
-            raise InputError("The seed cannot be negative.", "seed")
-        if self.query_budget is not None and self.query_budget < 1:
-            raise InputError("The query budget must be at least 1.", "query_budget")
+        if not 0 <= self.seed <= LARGEST:
+            raise InputError(f"The seed must be from 0 to {LARGEST:,}.", "seed")
+        if self.query_budget is not None and not 1 <= self.query_budget <= LARGEST:
+            raise InputError(f"The query budget must be from 1 to {LARGEST:,}.", "query_budget")
         if self.deadline is not None and not 0 < self.deadline < math.inf:
             raise InputError("The deadline must be a number of seconds above 0.", "deadline")
         for constraint in self.constraints:
@@ -58,12 +60,13 @@ class Recipe:
         constraints = {spec.partition("=")[0]: spec for spec in (*preset.constraints, *self.constraints)}
         if "only-entities" in constraints and not constraints.keys().isdisjoint({"names", "protect-entities"}):
             raise InputError("only-entities swaps the very names that are protected. Use the loose preset.", "preset")
+        chosen = {**preset.parameters, **self.parameters}
         return replace(
             self,
             method=name,
             lexicon=self.lexicon or preset.lexicon,
             constraints=tuple(constraints.values()),
-            parameters={key: self.parameters.get(key, known.default) for key, known in method.parameters.items()},
+            parameters={key: chosen.get(key, known.default) for key, known in method.parameters.items()},
         )
 
 

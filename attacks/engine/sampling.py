@@ -11,8 +11,12 @@ from attacks.errors import InputError
 
 CHECKED = 50  # texts on which labels are checked, however few are wanted
 _BATCH = 50
+_BAD_TEXTS = 4  # so many failures may be the fault of the texts, however few were tried
 _SURE = 2.576  # the critical value for 99%
 _SPELLINGS = {"neg": "negative", "pos": "positive", "neu": "neutral"}
+
+
+Reader = Callable[[list[int]], Sequence[str]]  # the texts at some indices
 
 
 class Classifier(Protocol):
@@ -32,7 +36,7 @@ def draw_sample(
     victim: Classifier,
     digests: Sequence[int],
     labels: Sequence[str],
-    read: Callable[[list[int]], Sequence[str]],
+    read: Reader,
     *,
     count: int | None = None,
     seed: int = 0,
@@ -40,7 +44,7 @@ def draw_sample(
     include_training_texts: bool = False,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Sample:
-    """Texts in seeded order, up to the `count`th that the victim gets right. `read` gives the texts at some indices.
+    """Texts in seeded order, up to the `count`th that the victim gets right.
 
     A targeted run leaves out the texts that already belong to the target class.
     """
@@ -52,6 +56,7 @@ def draw_sample(
         raise InputError("The victim was trained on every one of these texts, and such texts are left out.", "dataset")
 
     predictions = dict(_predictions(victim, unseen[:CHECKED], read))
+    _check_working(victim, [index for index, seen in predictions.items() if seen is None], len(predictions), read)
     _check_labels([(classes[labels[index]], seen) for index, seen in predictions.items()], victim.labels)
     indices = [index for index in unseen if target is None or classes[labels[index]] != target_class]
     if not indices:
@@ -107,9 +112,7 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:10]) + ", ..." * (len(names) > 10)
 
 
-def _predictions(
-    victim: Classifier, indices: list[int], read: Callable[[list[int]], Sequence[str]]
-) -> Iterator[tuple[int, int | None]]:
+def _predictions(victim: Classifier, indices: list[int], read: Reader) -> Iterator[tuple[int, int | None]]:
     for start in range(0, len(indices), _BATCH):
         batch = indices[start : start + _BATCH]
         yield from zip(batch, _classify(victim, read(batch)), strict=True)
@@ -123,6 +126,15 @@ def _classify(victim: Classifier, texts: Sequence[str]) -> list[int | None]:
         raise
     except Exception:
         return [None] if len(texts) == 1 else [found for text in texts for found in _classify(victim, [text])]
+
+
+def _check_working(victim: Classifier, failed: list[int], tried: int, read: Reader) -> None:
+    if len(failed) > max(tried / 2, _BAD_TEXTS):
+        try:
+            victim.predict(read(failed[:1]))
+        except Exception as error:
+            problem = f"The victim failed on {len(failed)} of the first {tried} texts: {type(error).__name__}: {error}"
+            raise InputError(problem, "victim") from error
 
 
 def _check_labels(pairs: Sequence[tuple[int | None, int | None]], names: Sequence[str]) -> None:

@@ -89,7 +89,10 @@ class Scorer:
     def best_swap(self, base: Changes, swaps: np.ndarray) -> Trial | None:
         """`base` with the most damaging of `swaps` that the cap and the constraints allow, if they allow any."""
         swaps = swaps[self.swaps.costs[swaps] <= self.swaps.room(base)]
-        margins = self.swap_margins(base, swaps)
+        return self.choose(base, swaps, self.swap_margins(base, swaps))
+
+    def choose(self, base: Changes, swaps: np.ndarray, margins: np.ndarray) -> Trial | None:
+        """As `best_swap`, for swaps that are already scored."""
         order = np.argsort(margins, kind="stable")[: np.isfinite(margins).sum()]
         step = _JUDGED_AT_ONCE if self._constraints else 1
         for start in range(0, len(order), step):

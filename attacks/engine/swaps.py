@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
-from attacks.engine.constraints.base import Constraint, PositionConstraint, Repair, SwapConstraint
+from attacks.engine.constraints.base import Constraint, PositionConstraint, Repair, SwapConstraint, WordLimit
 from attacks.engine.lexicons.base import Lexicon
 from attacks.engine.text import Candidates, Changes, Text
 
@@ -65,7 +65,8 @@ def find_swaps(
     for constraint in constraints:
         if isinstance(constraint, Repair):
             repairs |= constraint.repairs(text, candidates)
-    return Swaps(text, candidates, repairs, word_cap(len(text), max_rate))
+    limits = [constraint.limit for constraint in constraints if isinstance(constraint, WordLimit)]
+    return Swaps(text, candidates, repairs, min([word_cap(len(text), max_rate), *limits]))
 
 
 def word_cap(words: int, max_rate: float) -> int:

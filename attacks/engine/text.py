@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from attacks.engine.edits import Edit, apply_edits
 from attacks.engine.english import tagger
-from attacks.engine.words import fold, word_spans
+from attacks.engine.words import fold, named_fields, word_spans
 
 Changes = Mapping[int, str]  # a word's position -> the folded word that replaces it
 Candidates = dict[int, Sequence[str]]  # a position -> the folded words that might replace it, likeliest first
 
-_FIELD_NAME = re.compile(r"^(\w[\w ]{0,30}): ", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?>\n]\s*$")  # before a quotation mark, a capital more often begins a title
 
 
@@ -50,11 +49,13 @@ class Text:
         return position == 0 or _SENTENCE_END.search(self.gaps[position]) is not None
 
     def field_names(self) -> set[int]:
-        """The positions of "Premise" and "Hypothesis" when each of several lines begins with such a name."""
-        names = [found.span(1) for found in _FIELD_NAME.finditer(self.string)]
-        if len(names) < 2 or len(names) <= self.string.rstrip().count("\n"):
-            return set()
-        return {at for start, end in names for at in range(bisect(self.spans, (start,)), bisect(self.spans, (end,)))}
+        """The positions of such words as "Premise" and "Hypothesis", if the text is a sentence pair."""
+        positions: set[int] = set()
+        start = 0
+        for (name, _), line in zip(named_fields(self.string.rstrip()), self.string.split("\n"), strict=False):
+            positions.update(range(bisect(self.spans, (start,)), bisect(self.spans, (start + len(name),))))
+            start += len(line) + 1
+        return positions
 
     def edits(self, changes: Changes) -> list[Edit]:
         return [Edit(*self.spans[at], self.written[at], self.cased(at, changes[at])) for at in sorted(changes)]

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from attacks.engine.network import Network, batch_of
+from attacks.engine.recipes import LARGEST
 from attacks.engine.vectors import read_vectors
 from attacks.engine.victims.cnn import Cnn
 from attacks.engine.victims.cnn_weights import FIRST_WORD, Vocabulary
@@ -41,8 +42,8 @@ def train_cnn(
         raise InputError(f"Training needs 2 to {MAX_CLASSES:,} classes, and these texts have {len(classes):,}.")
     if epochs < 1:
         raise InputError("Train for at least one epoch.", "epochs")
-    if seed < 0:
-        raise InputError("The seed cannot be negative.", "seed")
+    if not 0 <= seed <= LARGEST:
+        raise InputError(f"The seed must be from 0 to {LARGEST:,}.", "seed")
     rng = np.random.default_rng(seed)
     digests = np.array([digest(text) for text in texts])
     training, held_out = split(digests, holdout, rng)

@@ -19,6 +19,8 @@ _ENTITY_PATTERN = re.compile(_ENTITY)
 _WORD_PATTERN = re.compile(_WORD)
 _MARKUP_OR_WORD = re.compile(rf"{_TAG}|{_ENTITY}|({_WORD})")
 _WIDE_SYMBOLS = re.compile(r"[^\x00-\x7f\w]+")
+FIELD_NAME = r"[^\W\d_][\w-]{0,30}"
+_FIELD = re.compile(rf"({FIELD_NAME}) ?: (.*)")
 
 _ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
 _ASCII_SYMBOLS = bytes(code for code in range(128) if code not in _ALPHANUMERIC)
@@ -54,8 +56,16 @@ def count_words(text: str) -> int:
 
 def readable(text: str) -> str:
     """The text as a person should see it: line breaks for `<br />`, no tags, no entities."""
+    # Entities go first, because scraped corpora such as AG News hold their markup as "&lt;b&gt;".
     text = _ENTITY_PATTERN.sub(lambda entity: html.unescape(entity[0]), text)
     return _TAG_PATTERN.sub("", _BREAKS.sub("\n", text)).strip()
+
+
+def named_fields(text: str) -> list[tuple[str, str]]:
+    """The parts of a sentence pair, which is stored as `Name: text` lines. Any other text has none."""
+    lines = text.split("\n")
+    fields = [(match[1], match[2]) for line in lines if (match := _FIELD.fullmatch(line))]
+    return fields if len(fields) == len(lines) > 1 else []
 
 
 def digest(text: str) -> int:

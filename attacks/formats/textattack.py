@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from attacks.engine.edits import Edit, pieces
-from attacks.formats.uniform import FIELD_NAME, named_fields
+from attacks.engine.words import FIELD_NAME, named_fields
 
 COLUMNS = (
     "original_text",

@@ -2,7 +2,7 @@
 
 import re
 
-from attacks.engine.words import readable
+from attacks.engine.words import named_fields, readable
 
 # Named here, not as "all but letters", so that look-alike letters, combining marks and invisible characters stay put.
 _PUNCTUATION = r"!-/:-@\[-`{-~¡-¬®-±´¶-¸»¿‐-‧‰-⁞€"
@@ -17,8 +17,6 @@ _TREEBANK_SPLIT = re.compile(r"(?<=\w) (?=n ['’] t\b)|(?<=\bcan) (?=not\b)|(?<
 _CLITIC = re.compile(r"(?<=\w) (['’]) (?=(?:s|t|d|m|ll|re|ve)\b)", re.IGNORECASE)
 _INSIDE_NUMBER = re.compile(r"(?<=\d) (\.|,(?= \d{3}\b)|:(?= \d{2}\b)) (?=\d)")
 _CLOSE_UP = re.compile(r" (?=[.,;:!?%)\]”…])|(?<=[(\[“$£€]) |(?<=-) (?=-)")
-FIELD_NAME = r"[^\W\d_][\w-]{0,30}"
-_FIELD = re.compile(rf"({FIELD_NAME}) ?: (.*)")
 
 
 def uniform(text: str, *, lowercased: bool, respaced: bool) -> str:
@@ -31,13 +29,6 @@ def uniform(text: str, *, lowercased: bool, respaced: bool) -> str:
     else:
         text = readable(text)
     return text.lower() if lowercased else text
-
-
-def named_fields(text: str) -> list[tuple[str, str]]:
-    """The parts of a sentence pair, which is stored as `Name: text` lines. Any other text has none."""
-    lines = text.split("\n")
-    fields = [(match[1], match[2]) for line in lines if (match := _FIELD.fullmatch(line))]
-    return fields if len(fields) == len(lines) > 1 else []
 
 
 def _respace(text: str) -> str:

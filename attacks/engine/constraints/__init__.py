@@ -1,13 +1,20 @@
 """Rules on what an attack may change."""
 
-from attacks.engine.constraints.base import Constraint, PositionConstraint, Repair, SwapConstraint, TextConstraint
+from attacks.engine.constraints.base import (
+    Constraint,
+    PositionConstraint,
+    Repair,
+    SwapConstraint,
+    TextConstraint,
+    WordLimit,
+)
 from attacks.engine.lexicons.base import Lexicon
 from attacks.engine.plugins import resolve
 from attacks.engine.recipes import parse_constraint
 from attacks.engine.victims.base import Victim
 from attacks.errors import InputError
 
-KINDS = (PositionConstraint, SwapConstraint, Repair, TextConstraint)
+KINDS = (PositionConstraint, SwapConstraint, WordLimit, Repair, TextConstraint)
 
 
 def load_constraint(spec: str, victim: Victim, lexicon: Lexicon) -> Constraint:

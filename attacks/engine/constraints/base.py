@@ -36,6 +36,13 @@ class SwapConstraint(Constraint):
         return {at: [word for word in words if self.allows_swap(text, at, word)] for at, words in candidates.items()}
 
 
+class WordLimit(Constraint):
+    """Lowers the cap on changed words."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+
+
 class Repair(Constraint):
     """Changes a protected word to suit a swap. Such changes count towards the cap."""
 

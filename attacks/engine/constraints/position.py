@@ -1,5 +1,6 @@
 """Words that must stay as they are."""
 
+import html
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -52,7 +53,7 @@ class ProtectNames(PositionConstraint):
 
 
 class ProtectLiterals(PositionConstraint):
-    """Numbers, web and mail addresses, and the parts of a hyphenated word."""
+    """Numbers, web and mail addresses, and the parts of a word that hyphens or entities cut up."""
 
     def editable(self, text: Text, positions: Sequence[int]) -> list[int]:
         addresses = [found.span() for found in _UNSPACED.finditer(text.string) if _ADDRESS.search(found[0])]
@@ -63,5 +64,14 @@ class ProtectLiterals(PositionConstraint):
             if text.words[at].isalpha()
             and not _NUMBER_WORD.fullmatch(text.words[at])
             and _JOINERS.isdisjoint(text.gaps[at : at + 2])
+            and not _is_cut_by_entity(*text.gaps[at : at + 2])
             and bisect_right(edges, text.spans[at][0]) % 2 == 0
         ]
+
+
+def _is_cut_by_entity(before: str, after: str) -> bool:
+    """As in "clich&eacute;" and "won&#39;t"."""
+    if "&" not in before + after:
+        return False
+    before, after = html.unescape(before), html.unescape(after)
+    return before[-1:].isalpha() or after[:1].isalpha() or not {"'", "’"}.isdisjoint((before, after))

@@ -63,7 +63,9 @@ class VictimLexicon(NearestLexicon):
     def create(cls, victim: Victim) -> Self:
         if not victim.has_gradients:
             raise InputError("This victim is a black box, so it has no embedding to take candidates from.", "lexicon")
-        return cls(victim.word_vectors())
+        lexicon = cls(victim.word_vectors())
+        lexicon.vectors = None  # a black-box search must not work in them
+        return lexicon
 
     def _nearest(self, products: np.ndarray) -> list[int]:
         return self._highest(2 * products - self._lengths**2) + super()._nearest(products)

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from attacks.engine.methods import Value
+from attacks.engine.presets import PAPER_COSINE
 from attacks.engine.recipes import Recipe
 
 
@@ -28,7 +29,6 @@ class Experiment(NamedTuple):
         return "_".join([self.recipe.method, f"cap={self.recipe.max_rate}", *settings])
 
 
-PAPER_COSINE = 0.9848
 COSINES = [round(math.cos(math.radians(angle)), 4) for angle in range(10, 91, 10)]
 LAMBDAS = (0, 1, 5, 10, 20, 30)
 _FACTORS = (0, 0.1, 0.3, 0.5, 1.2, 1.5)  # the paper has no F = 0, at which the differential step does nothing

@@ -1,29 +1,53 @@
 """Ours: take the best of all swaps until the text flips, then undo each edit that the flip does not need."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from attacks.engine.scorer import Scorer, Trial
 
 _WIDENINGS = (1, 4)  # of the shortlist, before a step gives up
+_MANY = 1000  # swaps, beyond which a step scores only the leaders of the last full round
+_LEADERS = 200
 
 
 def best_first(scorer: Scorer, *, shortlist: int) -> None:
+    by_gradient = scorer.victim.is_costly and scorer.victim.has_gradients
+    steps = _shortlisted_steps(scorer, shortlist) if by_gradient else _steps(scorer)
+    if flipped := next(filter(scorer.wins, steps), None):
+        _prune(scorer, flipped)
+
+
+def _steps(scorer: Scorer) -> Iterator[Trial]:
     current = scorer.start
-    while step := _step(scorer, current, shortlist):
-        current = step
-        if scorer.wins(current):
-            _prune(scorer, current)
+    while True:
+        swaps = scorer.swaps.open(current.changes)
+        margins = scorer.swap_margins(current.changes, swaps)
+        trial = scorer.choose(current.changes, swaps, margins)
+        if not (trial and trial.beats(current)):
             return
+        order, gains = margins.argsort(kind="stable"), current.margin - margins
+        yield (current := trial)
+        # A swap's gain seldom grows as others are made, so a leader that still beats the old gains of the rest is best.
+        while len(swaps) > _MANY:
+            leaders = np.intersect1d(swaps[order[:_LEADERS]], scorer.swaps.open(current.changes))
+            trial = scorer.best_swap(current.changes, leaders)
+            if not (trial and trial.beats(current)) or current.margin - trial.margin < gains[order[_LEADERS]]:
+                break
+            yield (current := trial)
 
 
-def _step(scorer: Scorer, current: Trial, shortlist: int) -> Trial | None:
-    swaps = scorer.swaps.open(current.changes)
-    groups = [swaps]
-    if scorer.victim.is_costly and scorer.victim.has_gradients and len(swaps) > shortlist:
-        ranked = swaps[np.argsort(_estimates(scorer, current, swaps), kind="stable")]
-        groups = np.split(ranked, [shortlist * factor for factor in _WIDENINGS])[:-1]
-    trials = (scorer.best_swap(current.changes, group) for group in groups)
-    return next((trial for trial in trials if trial and trial.beats(current)), None)
+def _shortlisted_steps(scorer: Scorer, shortlist: int) -> Iterator[Trial]:
+    current = scorer.start
+    while len(swaps := scorer.swaps.open(current.changes)):
+        if len(swaps) > shortlist:
+            swaps = swaps[np.argsort(_estimates(scorer, current, swaps), kind="stable")]
+        for group in np.split(swaps, [shortlist * factor for factor in _WIDENINGS])[:-1]:
+            if (trial := scorer.best_swap(current.changes, group)) and trial.beats(current):
+                yield (current := trial)
+                break
+        else:
+            return
 
 
 def _estimates(scorer: Scorer, current: Trial, swaps: np.ndarray) -> np.ndarray:

@@ -17,7 +17,8 @@ class Nearness(NamedTuple):
     def attempts(self, scorer: Scorer, shift: np.ndarray | None = None) -> Iterator[dict[int, np.ndarray]]:
         """For each metric in turn, each position's swaps nearest to its word's vector plus `shift`.
 
-        Thresholds bound the distance from the word itself. With a black box, the lexicon's order counts instead.
+        Thresholds bound the distance from the word itself. A retry that offers no new swap is left out.
+        A black box has no vectors, so the lexicon's order counts instead.
         """
         swaps, victim = scorer.swaps, scorer.victim
         if not victim.has_gradients:
@@ -25,10 +26,13 @@ class Nearness(NamedTuple):
             return
         new, old = victim.embed(swaps.words.tolist()), victim.embed(scorer.text.words)[swaps.positions]
         aim = old if shift is None else old + shift[swaps.positions]
+        tried: dict[int, np.ndarray] = {}
         if self.metric != "cosine":
-            yield self._choose(scorer, _squared(new - aim), _squared(new - old) <= self.max_distance)
+            yield (tried := self._choose(scorer, _squared(new - aim), _squared(new - old) <= self.max_distance))
         if self.metric != "euclidean":
-            yield self._choose(scorer, -_cosine(new, aim), _cosine(new, old) >= self.min_cosine)
+            choices = self._choose(scorer, -_cosine(new, aim), _cosine(new, old) >= self.min_cosine)
+            if any(not set(options) <= set(tried.get(at, ())) for at, options in choices.items()):
+                yield choices
 
     def _choose(self, scorer: Scorer, distances: np.ndarray, is_within: np.ndarray) -> dict[int, np.ndarray]:
         within = {at: options[is_within[options]] for at, options in scorer.swaps.at.items()}

@@ -4,6 +4,7 @@ A swap changes only the few windows that cover it. Their new value is the old on
 plus the new one's; the maximum over all other windows is that of a prefix and a suffix.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -15,6 +16,7 @@ from attacks.engine.victims.base import Probe, Victim
 from attacks.engine.victims.cnn_weights import SPAN, CnnWeights, Vocabulary, padded
 
 _COVERING = np.arange(SPAN)  # added to a word's position, the windows that cover it
+_STRETCH = 128  # windows whose maximum is kept, so that a variant of a long text need not scan them all
 _BLOCK = 64  # swaps whose windows fit the processor's cache together
 
 
@@ -33,9 +35,11 @@ class CnnProbe(Probe):
         self._changes: Changes = {}
         self._tokens = self._original.copy()
         self._windows = self._convolve(padded(self._original))  # [windows, maps]
+        self._stale = set(range(math.ceil(len(self._windows) / _STRETCH)))
+        self._stretch_peaks = np.empty_like(self._windows[::_STRETCH])
 
     def variants(self, variants: Sequence[Changes]) -> np.ndarray:
-        return self._weights.classify(np.stack([self._move_to(changes).max(axis=0) for changes in variants]))
+        return self._weights.classify(np.stack([self._peaks(changes) for changes in variants]))
 
     def swaps(self, base: Changes, positions: np.ndarray, words: Sequence[str]) -> np.ndarray:
         windows = self._move_to(base)
@@ -77,6 +81,13 @@ class CnnProbe(Probe):
         slots = (self._contributions[tokens[..., slot : slot + count], -1 - slot] for slot in range(SPAN))
         return sum(slots, self._weights.filter_bias)
 
+    def _peaks(self, changes: Changes) -> np.ndarray:
+        windows = self._move_to(changes)
+        while self._stale:
+            stretch = self._stale.pop()
+            self._stretch_peaks[stretch] = windows[stretch * _STRETCH :][:_STRETCH].max(axis=0)
+        return self._stretch_peaks.max(axis=0)
+
     def _move_to(self, changes: Changes) -> np.ndarray:
         for position in sorted({position for position, _ in changes.items() ^ self._changes.items()}):
             token = self._vocabulary.token(changes[position]) if position in changes else self._original[position]
@@ -84,6 +95,7 @@ class CnnProbe(Probe):
             covering -= self._contributions[self._tokens[position]]
             covering += self._contributions[token]
             self._tokens[position] = token
+            self._stale.update((position // _STRETCH, (position + SPAN - 1) // _STRETCH))
         self._changes = dict(changes)
         return self._windows
 

@@ -22,7 +22,8 @@ class FunctionVictim(Victim):
             trial = self._scores(_TRIAL_TEXTS)
         except Exception as error:
             raise InputError(f"The victim failed on a list of three short texts: {error}", "victim") from error
-        self._gives_probabilities = bool((trial >= 0).all() and np.allclose(trial.sum(axis=1), 1, atol=0.02))
+        adds_up = any(np.allclose(trial.sum(axis=1), whole, rtol=0.02) for whole in (1, 100))
+        self._gives_probabilities = adds_up and bool((trial >= 0).all())
         names = getattr(function, "labels", range(trial.shape[1])) if labels is None else labels
         self.labels = [str(name) for name in names]
         if len(self.labels) != trial.shape[1]:

@@ -23,6 +23,8 @@ def test_a_recipe_survives_json_and_parses_what_a_form_gives():
         {"max_rate": 10},
         {"max_rate": float("nan")},
         {"seed": -1},
+        {"seed": 10**20},
+        {"query_budget": 10**20},
         {"query_budget": 0},
         {"deadline": float("inf")},
         {"constraints": ["rhyme"]},
@@ -44,6 +46,7 @@ def test_hybrid_picks_by_the_victim_and_keeps_the_parameters_that_apply():
     white, black = recipe.for_victim(has_gradients=True), recipe.for_victim(has_gradients=False)
     assert (white.method, white.lexicon, white.parameters["lambda"]) == ("cv", "victim", 5)
     assert (black.method, black.lexicon, black.parameters["F"]) == ("de", "counter-fitted", 0.5)
+    assert (white.parameters["min_cosine"], black.parameters["tries"]) == (0.9848, 1)
     assert white.for_victim(has_gradients=True) == white
 
 

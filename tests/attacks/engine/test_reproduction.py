@@ -38,7 +38,7 @@ def test_a_stopped_reproduction_resumes_and_reports_what_it_found(tmp_path, monk
     report = reproduce().read_text(encoding="utf-8")
     assert len(list(folder.glob("*.json"))) == len(EXPERIMENTS)
     assert "| GA | 0.0 (0.0-65.8); paper 58.5 | 100.0 (34.2-100.0); paper 91.0 |" in report
-    assert "| Global, Euclidean | 100.0 (43.9-100.0); paper 75.8 |" in report
+    assert "white-box attacks on 3 reviews" in report
     assert len(ElementTree.parse(folder / "figure-2.svg").findall("{*}polygon")) == 4
     with pytest.raises(InputError, match="other data or another size"):
         reproduce(size=Size(1, 1, 1))

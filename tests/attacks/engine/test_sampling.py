@@ -58,6 +58,11 @@ def test_a_text_that_breaks_the_victim_stays_in_the_sample_and_is_not_counted():
     assert indices == draw(count=11).indices
 
 
+def test_a_victim_that_fails_on_most_texts_is_refused_with_its_error():
+    with pytest.raises(InputError, match="failed on 50 of the first 50 texts: RuntimeError"):
+        draw(texts=["poison"] * 400, count=5)
+
+
 def test_texts_without_labels_all_count_as_correct():
     sample = draw(labels=[""] * 400, count=7)
     assert (len(sample.indices), sample.classes[""]) == (7, None)

@@ -20,6 +20,7 @@ from tests.attacks.engine.toys import bag_of_words, swapped, table_file, vector_
         (position.ProtectNames, "good acting by john at NASA", "good acting by at"),
         (position.ProtectLiterals, "see https://a.org/good/film or me@great.net now", "see or now"),
         (position.ProtectLiterals, "two well-made 1980s films - 7 stars<br />fine", "films stars fine"),
+        (position.ProtectLiterals, "clich&eacute; won&#39;t &quot;win&quot; &amp; lose", "win lose"),
     ],
 )
 def test_protected_words_are_not_editable(constraint, string, left):

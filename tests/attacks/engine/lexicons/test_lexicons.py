@@ -58,6 +58,7 @@ def test_a_vector_file_gives_neighbours_by_cosine(tmp_path, name, content):
 
 def test_the_victims_own_neighbours_are_near_in_meaning(cnn):
     assert "horrible" in offered("victim", "terrible", cnn)[:5]
+    assert load_lexicon("victim", cnn).vectors is None  # differential evolution would work in them
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from attacks.engine.attack import Attack
 from attacks.engine.metrics import edit_metrics
 from attacks.engine.recipes import Recipe
+from attacks.engine.search import best_first
 from attacks.engine.search.differential import Space
 from attacks.engine.search.nearness import Nearness
 from attacks.engine.search.perturbation import variation_with_each
@@ -47,6 +48,16 @@ def test_best_first_undoes_an_edit_that_the_flip_does_not_need(tmp_path):
         return [[-9, margins.get(" ".join(w for w in text.split() if len(w) == 2), 5) - 9] for text in texts]
 
     assert swapped(run(tmp_path, FunctionVictim(classify), "best-first")) == {"beta": "b1", "gamma": "g1"}
+
+
+def test_best_first_saves_queries_on_a_long_text_and_needs_hardly_more_edits(cnn, reviews, monkeypatch):
+    text, attack = " ".join(text for text, _ in reviews[:40]), Attack(cnn)
+    by_leaders = attack.run(text)
+    monkeypatch.setattr(best_first, "_MANY", 10**9)
+    in_full = attack.run(text)
+    assert by_leaders.outcome == in_full.outcome == "successful"
+    assert len(by_leaders.edits) <= len(in_full.edits) + 1
+    assert by_leaders.queries < 0.7 * in_full.queries
 
 
 def test_a_costly_victim_is_asked_about_a_shortlist_only(cnn, reviews, monkeypatch):
@@ -108,7 +119,8 @@ def test_the_two_metrics_choose_differently_and_combined_tries_both():
         return [scorer.swaps.words[choices[0][0]] if choices else None for choices in attempts]
 
     assert (chosen("euclidean"), chosen("cosine"), chosen("combined")) == (["close"], ["aligned"], ["close", "aligned"])
-    assert chosen("combined", max_distance=0.9, min_cosine=0.9999) == [None, None]
+    assert chosen("combined", max_distance=0.9, min_cosine=0.9999) == [None]
+    assert chosen("combined", shift=np.array([[4.0, 0]])) == ["aligned"]  # the retry would offer the same
     assert chosen("euclidean", shift=np.array([[4.0, 0]])) == ["aligned"]
 
 

@@ -66,8 +66,10 @@ def test_the_fast_path_equals_the_plain_forward_pass(small, sentence, data):
         np.testing.assert_allclose(fast.deletions(positions), plain.deletions(positions), atol=1e-5)
 
 
-def test_the_fast_path_is_exact_for_every_word_of_a_review_on_the_bundled_model(cnn, reviews):
-    text = Text(reviews[0][0])
+def test_the_fast_path_is_exact_for_every_word_of_a_long_review_on_the_bundled_model(cnn, reviews):
+    text = Text(" ".join(text for text, _ in reviews[:4]))
+    variants = [{at: "worst", at + 1: "superb"} for at in (120, 124, 127, 128, 255, len(text) - 2)] + [{}]
+    np.testing.assert_allclose(cnn.probe(text).variants(variants), Probe(cnn, text).variants(variants), atol=2e-5)
     swaps = ({3: "awful", 5: "superb"}, np.arange(len(text)), text.words[::-1])
     np.testing.assert_allclose(cnn.probe(text).swaps(*swaps), Probe(cnn, text).swaps(*swaps), atol=2e-5)
 

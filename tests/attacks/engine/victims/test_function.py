@@ -7,8 +7,8 @@ from attacks.engine.victims.function import FunctionVictim
 from attacks.errors import InputError
 
 
-@pytest.mark.parametrize("row", [[0.2, 0.8], [1.0, 1 + np.log(4)], np.log([0.2, 0.8])])
-def test_probabilities_and_logits_are_both_understood(row):
+@pytest.mark.parametrize("row", [[0.2, 0.8], [20, 80], [1.0, 1 + np.log(4)], np.log([0.2, 0.8])])
+def test_probabilities_percentages_and_logits_are_all_understood(row):
     victim = FunctionVictim(lambda texts: [row] * len(texts))
     assert victim.labels == ["0", "1"]
     np.testing.assert_allclose(victim.predict(["any"]), [[0.2, 0.8]])
