@@ -10,10 +10,11 @@ from django.urls import path, reverse
 from django.utils import timezone
 
 from advstudy.dashboard.access import reader
-from advstudy.dashboard.runs import with_summaries
 from annotation.models import Study
+from annotation.services.progress import filled_places
 from attacks.models import Dataset, Job, Run, Status
 from attacks.models.status import UNFINISHED
+from attacks.services.summaries import with_summaries
 
 SHOWN = 6
 
@@ -37,8 +38,8 @@ def home(request: HttpRequest) -> HttpResponse:
         "next_step": next_step,
         "jobs": jobs,
         "rows": with_summaries(runs),
-        "studies": [(study, study.answers.exclude(place=None).count()) for study in studies],
-        "live": any(work.unfinished for work in [*runs, *jobs]),
+        "studies": [(study, filled_places(study)) for study in studies],
+        "live": any(run.unfinished for run in runs) or any(job.unfinished for job in jobs),
     }
     return render(request, "dashboard/home.html", context)
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -14,15 +14,9 @@ from advstudy.dashboard.run_form import RunForm
 from attacks.models import Example, Outcome, Run
 from attacks.services.deletion import delete_run
 from attacks.services.runs import cancel_run, start_runs
-from attacks.services.summaries import RunSummary, summarise
+from attacks.services.summaries import with_summaries
 
 PAGE_SIZE = 20
-
-
-def with_summaries(runs: Iterable[Run]) -> list[tuple[Run, RunSummary]]:
-    runs = list(runs)
-    summaries = summarise(runs)
-    return [(run, summaries[run.pk]) for run in runs]
 
 
 @reader

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Avg, Count, Q, Sum
 
@@ -37,7 +38,7 @@ def summarise(runs: Iterable[Run]) -> dict[int, RunSummary]:
     """By run id, in one query."""
     by_id = {run.pk: run for run in runs}
     successful, failed = Q(outcome=Outcome.SUCCESSFUL), Q(outcome=Outcome.FAILED)
-    rows = (
+    rows: Iterable[Any] = (
         Example.objects.filter(run__in=by_id)
         .values("run")
         .annotate(
@@ -53,12 +54,18 @@ def summarise(runs: Iterable[Run]) -> dict[int, RunSummary]:
         )
     )
     summaries = {run_id: RunSummary() for run_id in by_id}
-    for row in map(dict, rows):
+    for row in rows:
         run = by_id[row.pop("run")]
         summary = summaries[run.pk] = RunSummary(**row)
         if not run.successes_only:
             _add_rates(summary)
     return summaries
+
+
+def with_summaries(runs: Iterable[Run]) -> list[tuple[Run, RunSummary]]:
+    runs = list(runs)
+    summaries = summarise(runs)
+    return [(run, summaries[run.pk]) for run in runs]
 
 
 def _add_rates(summary: RunSummary) -> None:

@@ -19,6 +19,7 @@ def fit_victim(
     check_training(dataset=dataset, name=name)
     texts, labels = zip(*dataset.texts.exclude(label="").order_by("pk").values_list("body", "label"), strict=True)
     cnn = train_cnn(texts, labels, vectors=settings.VECTORS.get(vectors, vectors) or None, progress=progress, **options)
+    assert cnn.accuracy is not None
     return TrainedVictim(
         name=name, trained_on=dataset.name, labels=list(cnn.labels), accuracy=cnn.accuracy, weights=cnn.to_bytes()
     )

@@ -65,7 +65,7 @@ class Command(base.Command):
 
     def run(self, **options: Any) -> dict[str, Any]:
         output: Path | None = options["output"]
-        output_format = options["format"] or (output and _format_of(output))
+        output_format = options["format"] or (_format_of(output) if output else "")
         if output and not output.parent.is_dir():
             raise InputError(f"There is no folder {output.parent}.")
         [run] = start_runs(
