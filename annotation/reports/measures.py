@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from annotation.questions import TASKS
 from annotation.reports.schema import Comparison, Interval
-from annotation.stats.estimates import SHARE, Scale
+from annotation.stats.estimates import Scale
 
 NOT_ENOUGH = "not enough data"
 
@@ -110,7 +110,7 @@ def measure_of(name: str) -> Measure:
         return _WORDED[name]
     task = TASKS[name]
     return replace(
-        PERCENT if task_scale(name) == SHARE else POINTS,
+        POINTS if task.is_rating else PERCENT,
         title=task.short_title,
         name=f"{task.short_title} score",
         question=str(task.question),
@@ -122,7 +122,7 @@ def measure_of(name: str) -> Measure:
 
 
 def task_scale(name: str) -> Scale:
-    return Scale(*getattr(TASKS[name], "scale", (1, 5) if name == "similarity" else (0, 1)))
+    return Scale(*TASKS[name].scale)
 
 
 def in_report_order(tasks: Collection[str]) -> list[str]:

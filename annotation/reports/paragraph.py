@@ -15,6 +15,7 @@ _ENDS = {
     Progress.FINISHED: "finished",
     Progress.LAPSED: "left early (their answers were kept)",
     Progress.ACTIVE: "had not yet finished",
+    Progress.NO_ROOM: "found the study full",
     Progress.WITHDRAWN: "withdrew (their answers were erased)",
 }
 _RECRUITED = {

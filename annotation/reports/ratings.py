@@ -12,7 +12,7 @@ from annotation.models import ORIGINAL, Kind
 from annotation.questions import TASKS
 from annotation.reports.measures import task_scale
 from annotation.reports.table import AnswerTable
-from annotation.stats.estimates import FIVE_POINTS, SHARE, Scale
+from annotation.stats.estimates import FIVE_POINTS, Scale
 from attacks.errors import InputError
 from attacks.formats import cells, limits
 from attacks.formats.formulas import unguard
@@ -127,9 +127,9 @@ def _task(cell: str) -> str:
 
 
 def _value(cell: str, task: str, stated: Scale) -> float:
-    scale = stated if task == "similarity" else task_scale(task)
-    if task != "similarity" and scale == SHARE:
+    if not TASKS[task].is_rating:
         return _yes_or_no(cell, f"A value for the task “{task}” must be 1 or 0")
+    scale = stated if task == "similarity" else task_scale(task)
     value = cells.number(cell, "rating")
     if value is None or not scale.low <= value <= scale.high:
         raise InputError(
