@@ -5,7 +5,6 @@ from django.test.utils import CaptureQueriesContext
 from annotation.models import PanelId, Volunteer
 from annotation.services import studies
 from tests.annotation.factories import arrive, make_draft, open_study
-from tests.annotation.pages import Page
 
 PROLIFIC = "https://app.prolific.com/submissions/complete?cc="
 PANEL = {"entry": "panel"} | {
@@ -155,11 +154,8 @@ def test_only_instructed_checks_cost_the_payment_and_it_takes_two_in_a_longer_st
     def choose(page):
         instructed = "reading check" in page.html
         identical = len(page.texts) == 2 and page.texts[0] == page.texts[1] and page.options
-        return (
-            Page.choice(page) % 2 + 1
-            if {"instructed": instructed, "identical": identical}.get(fails)
-            else Page.choice(page)
-        )
+        right = page.choice()
+        return right % 2 + 1 if {"instructed": instructed, "identical": identical}.get(fails) else right
 
     person = visitor()
     person.consent(link(open_study(**PANEL, **design), "p1"))
