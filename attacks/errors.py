@@ -4,3 +4,7 @@ class InputError(ValueError):
     def __init__(self, message: str, field: str | None = None) -> None:
         super().__init__(message)
         self.field = field
+
+
+class WrongState(InputError):
+    """The request is sound, but comes too early or too late."""

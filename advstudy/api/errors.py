@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from advstudy.api.json import dumps
 from advstudy.proxy import View
-from attacks.errors import InputError
+from attacks.errors import InputError, WrongState
 from attacks.formats import limits
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class Error(TypedDict):
 
 
 class Refusal(APIException):
-    def __init__(self, status: int, message: str = "") -> None:
+    def __init__(self, status: int, message: str | dict[str, list[str]] = "") -> None:
         super().__init__(message or MEANINGS[status][1])
         self.status_code = status
 
@@ -96,6 +96,8 @@ def _error(status: int, message: str, fields: dict[str, list[str]]) -> Error:
 
 def _translated(error: Exception) -> Exception:
     match error:
+        case WrongState():
+            return Refusal(409, {error.field or NON_FIELD_ERRORS: [str(error)]})
         case InputError():
             return ValidationError({error.field or NON_FIELD_ERRORS: [str(error)]})
         case ModelError():

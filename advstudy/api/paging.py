@@ -13,7 +13,7 @@ from advstudy.api.endpoints import Call
 from advstudy.api.errors import Refusal
 from advstudy.api.inputs import LARGEST_ID
 from advstudy.api.outputs import name_of
-from advstudy.dashboard.studies.overview import public_link
+from annotation.views.links import public_link
 
 LONGEST_WAIT_FOR_WRITERS = 5.0
 

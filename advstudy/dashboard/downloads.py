@@ -1,12 +1,12 @@
 from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from django.utils.text import slugify
 
 from advstudy.dashboard.access import reader
+from advstudy.files import download
 from attacks.formats.writers import FORMATS
 from attacks.models import Dataset, Run
-from attacks.services.exports import RUN_FORMATS, Export, export_dataset, export_run
+from attacks.services.exports import RUN_FORMATS, export_dataset, export_run
 
 
 @reader
@@ -23,11 +23,6 @@ def run_export(request: HttpRequest, pk: int, format: str) -> StreamingHttpRespo
     if format not in RUN_FORMATS:
         raise Http404
     return download(export_run(run, format), run.name)
-
-
-def download(export: Export, name: str) -> StreamingHttpResponse:
-    disposition = f'attachment; filename="{slugify(name) or "export"}.{export.extension}"'
-    return StreamingHttpResponse(export.blocks, export.content_type, headers={"Content-Disposition": disposition})
 
 
 urlpatterns = [

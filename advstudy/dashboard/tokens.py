@@ -12,10 +12,10 @@ from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader
 from advstudy.dashboard.forms import errors_into
-from advstudy.dashboard.studies.overview import public_link
 from advstudy.models import Token
 from advstudy.roles import Role, role_of
 from advstudy.tokens import make_token, revoke_token
+from annotation.views.links import public_link
 
 
 class TokenForm(forms.ModelForm):

@@ -12,7 +12,7 @@ from annotation.reports.measures import PERCENT
 from annotation.reports.schema import Interval
 from attacks.models import Outcome, Run
 from attacks.services.comparability import victim_names, victim_warnings
-from attacks.services.summaries import RunSummary, summarise
+from attacks.services.summaries import RunSummary, with_summaries
 
 PLACED_EXAMPLES = 500  # of each run's successes, which fixes a tenth's share to about a point
 
@@ -25,8 +25,7 @@ class RunComparison:
 
 
 def compare_runs(runs: Sequence[Run]) -> RunComparison:
-    summaries = summarise(runs)
-    rows = [(run, summaries[run.pk]) for run in runs]
+    rows = with_summaries(runs)
     names = [run.method for run in runs]
     if len(set(names)) < len(names):
         names = [run.name for run in runs]

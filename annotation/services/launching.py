@@ -15,7 +15,7 @@ from annotation.design.plan import plan_study
 from annotation.models import Place, State, Study
 from annotation.services.deletion import MOST_PLACES_AT_ONCE, clear_material
 from annotation.services.studies import lock
-from attacks.errors import InputError
+from attacks.errors import InputError, WrongState
 from attacks.models import Job, Status
 from attacks.services import jobs
 from attacks.services.leases import Lease, LeaseLost
@@ -30,14 +30,14 @@ def launch(study: Study, *, wait: bool = False) -> Job | None:
     """Open the study, or for a large one return the job that will. With `wait`, any size is launched here."""
     study.refresh_from_db()
     if study.launched:
-        raise InputError("This study has been launched already.")
+        raise WrongState("This study has been launched already.")
     here = plan_study(study).layout.places <= MOST_PLACES_AT_ONCE or wait
     with transaction.atomic():
         current = lock(study.pk)
         if current.launching:
             return current.launch_job
         if current.state != State.DRAFT:
-            raise InputError("This study has been launched already.")
+            raise WrongState("This study has been launched already.")
         job = Job(kind="launch", title=f"Launching {study}", arguments={"study": study.pk})
         if here:
             # No worker is told, unless this process dies and the sweeper finds the job.

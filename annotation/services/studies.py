@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotation.design.successes import check_runs
 from annotation.design.templates import TEMPLATES
 from annotation.models import Entry, Invitation, State, Study
-from attacks.errors import InputError
+from attacks.errors import InputError, WrongState
 from attacks.models import Run
 
 MOST_INVITATIONS_AT_ONCE = 5000
@@ -55,7 +55,7 @@ def update_study(study: Study, *, runs: Iterable[Run] | None = None, **settings:
         study.runs.set(chosen)
         frozen.append("runs")
     if frozen and (study.launched or study.launching):
-        raise InputError("The design and wording froze at launch. Copy the study to change them.", frozen[0])
+        raise WrongState("The design and wording froze at launch. Copy the study to change them.", frozen[0])
     study.full_clean()
     study.save()
     return study
@@ -99,9 +99,9 @@ def _move(study: Study, state: State, **also: Any) -> None:
     Study.objects.filter(pk=study.pk, state__in=[State.OPEN, State.PAUSED]).update(state=state, **also)
     study.refresh_from_db(fields=["state", "closed_at"])
     if study.state == State.DRAFT:
-        raise InputError("This study has not been launched.")
+        raise WrongState("This study has not been launched.")
     if study.state != state:
-        raise InputError("This study is closed for good. Copy it to gather more answers.")
+        raise WrongState("This study is closed for good. Copy it to gather more answers.")
 
 
 def invite(study: Study, *, count: int) -> list[Invitation]:

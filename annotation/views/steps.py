@@ -18,6 +18,7 @@ from annotation.services.lookups import current_step, find_volunteer
 from annotation.views import screens
 from annotation.views.entry import see_other
 from annotation.views.guards import volunteer_page
+from annotation.views.links import public_link
 from annotation.views.numbers import whole_number
 from attacks.errors import InputError
 
@@ -55,7 +56,7 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
         withdraw(volunteer)
     if volunteer.progress == Progress.WITHDRAWN:
         return see_other(back)
-    context = {"title": volunteer.study.title, "guest": guest, "back": back, "link": request.build_absolute_uri(back)}
+    context = {"title": volunteer.study.title, "guest": guest, "back": back, "link": public_link(request, back)}
     return render(request, "volunteer/leave.html", context | {"answering": current_step(volunteer) is not None})
 
 
@@ -104,7 +105,7 @@ def _ending(request: HttpRequest, volunteer: Volunteer) -> dict[str, Any]:
         "finished": volunteer.progress == Progress.FINISHED,
         "no_room": volunteer.progress == Progress.NO_ROOM,
         "exit": exit_for(study, outcome_of(volunteer), panel_id),
-        "link": request.build_absolute_uri(request.path) if volunteer.token in request.path else "",
+        "link": public_link(request, request.path) if volunteer.token in request.path else "",
     }
     if study.entry == Entry.LINK:
         context |= {"door": reverse("volunteer:study", args=[study.token]), "csrf_token": get_token(request)}

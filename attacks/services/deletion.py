@@ -38,9 +38,13 @@ def delete_dataset(dataset: Dataset) -> None:
         jobs.enqueue(kind="clear", title=f"Deleting {dataset}", arguments={"dataset": dataset.pk})
 
 
+def erase_dataset(dataset: Dataset) -> None:
+    delete_in_batches(dataset.texts.all())
+    dataset.delete()
+
+
 def clear_dataset(lease: Lease) -> None:
     for dataset in Dataset.objects.filter(pk=lease.job.arguments["dataset"]):
-        delete_in_batches(dataset.texts.all())
-        dataset.delete()
+        erase_dataset(dataset)
     with lease.finishing():
         pass

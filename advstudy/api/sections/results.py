@@ -2,13 +2,12 @@ from typing import Any, Literal, TypedDict
 
 from django.http import StreamingHttpResponse
 from rest_framework import serializers
-from rest_framework.exceptions import NotFound
 
 from advstudy.api.endpoints import Call, Section
 from advstudy.api.outputs import ROW_FILES, as_is
 from advstudy.api.paging import PageQuery, page_of, paginate
 from advstudy.api.sections.studies import launched_study
-from advstudy.dashboard.results.responses import chart_export, study_file
+from advstudy.files import chart_export, study_file, table_file
 from annotation.models import Kind
 from annotation.reports import typesetting
 from annotation.reports.archive import export_archive
@@ -19,7 +18,6 @@ from annotation.reports.paragraph import methods_paragraph
 from annotation.reports.schema import Report
 from annotation.reports.studies import study_report
 from attacks.engine.edits import Edit
-from attacks.services.exports import Export
 
 api = Section("Results")
 
@@ -100,10 +98,7 @@ def export_validated(call: Call, pk: int, extension: str) -> StreamingHttpRespon
 @api.get("studies/<int:pk>/table.<slug:extension>", files=TABLE_FILES, conflicts=True)
 def export_table(call: Call, pk: int, extension: str) -> StreamingHttpResponse:
     """Download the results as a table for a paper."""
-    study = launched_study(pk)
-    write, _ = typesetting.FORMATS[extension]
-    content = write(study_report(study)).encode()
-    return study_file(study, "table", Export(iter([content]), TABLE_FILES[extension], extension))
+    return table_file(launched_study(pk), extension)
 
 
 @api.get("studies/<int:pk>/charts/<slug:name>.svg", files={"svg": "image/svg+xml"}, conflicts=True)
@@ -113,10 +108,7 @@ def export_chart(call: Call, pk: int, name: str) -> StreamingHttpResponse:
     Each task has one under its own name. A study with similarity ratings also has `ratings` and `validated`.
     """
     study = launched_study(pk)
-    charts = report_charts(study_report(study))
-    if name not in charts:
-        raise NotFound(f"There is no such chart. Choose from: {', '.join(charts)}.")
-    return study_file(study, name, chart_export(charts, name))
+    return study_file(study, name, chart_export(report_charts(study_report(study)), name))
 
 
 @api.get("studies/<int:pk>/paragraph", returns=ParagraphSerializer, conflicts=True)

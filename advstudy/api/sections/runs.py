@@ -10,7 +10,7 @@ from advstudy.api.endpoints import Call, Section
 from advstudy.api.inputs import LARGEST_NUMBER, reference
 from advstudy.api.outputs import ROW_FILES, Record, Shaped, list_of
 from advstudy.api.paging import PageQuery, page_of, paginate
-from advstudy.dashboard.downloads import download
+from advstudy.files import download
 from attacks.engine.edits import Edit
 from attacks.engine.recipes import METHODS, PRESETS
 from attacks.models import Dataset, Example, Outcome, Run, Status

@@ -10,13 +10,13 @@ from advstudy.api.errors import Refusal
 from advstudy.api.paging import PageQuery, page_of, paginate
 from advstudy.api.sections import study_shapes as shapes
 from advstudy.api.sections.jobs import JobSerializer, done_already
-from advstudy.dashboard.studies.overview import entry_link
 from advstudy.roles import Role
 from annotation.design.plan import plan_study
 from annotation.design.power import texts_needed
 from annotation.models import Entry, State, Study
 from annotation.services import deletion, launching, simulation, studies
 from annotation.services.progress import tally
+from annotation.views.links import entry_link
 from attacks.models import Job, Run
 
 api = Section("Studies")
@@ -82,6 +82,7 @@ def read_study(call: Call, pk: int) -> Study:
     body=shapes.StudyChangesSerializer,
     example={"per_volunteer": {"lineup": 8, "similarity": 12}},
     returns=shapes.StudySerializer,
+    conflicts=True,
 )
 def edit_study(call: Call, pk: int) -> Study:
     """Change some of a study's settings.
@@ -128,7 +129,7 @@ def simulate_study(call: Call, pk: int) -> Job:
     return simulation.simulate_later(read_study(call, pk))
 
 
-@api.post("studies/<int:pk>/launch", returns=JobSerializer, status=202)
+@api.post("studies/<int:pk>/launch", returns=JobSerializer, status=202, conflicts=True)
 def launch_study(call: Call, pk: int) -> Job:
     """Freeze a draft and open it to volunteers."""
     return launching.launch(read_study(call, pk)) or done_already("launch", {"study": pk})
@@ -150,21 +151,21 @@ def read_progress(call: Call, pk: int) -> dict[str, Any]:
     return asdict(counts) | {"complete": counts.complete, "simulated": study.simulated}
 
 
-@api.post("studies/<int:pk>/pause", returns=shapes.StudySerializer)
+@api.post("studies/<int:pk>/pause", returns=shapes.StudySerializer, conflicts=True)
 def pause_study(call: Call, pk: int) -> Study:
     """Admit nobody new; those who have started may finish."""
     studies.pause(study := read_study(call, pk))
     return study
 
 
-@api.post("studies/<int:pk>/resume", returns=shapes.StudySerializer)
+@api.post("studies/<int:pk>/resume", returns=shapes.StudySerializer, conflicts=True)
 def resume_study(call: Call, pk: int) -> Study:
     """Open a paused study again."""
     studies.resume(study := read_study(call, pk))
     return study
 
 
-@api.post("studies/<int:pk>/close", returns=shapes.StudySerializer)
+@api.post("studies/<int:pk>/close", returns=shapes.StudySerializer, conflicts=True)
 def close_study(call: Call, pk: int) -> Study:
     """Close a study for good, which releases its p-values."""
     studies.close(study := read_study(call, pk))

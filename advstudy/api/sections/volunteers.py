@@ -9,13 +9,13 @@ from advstudy.api.endpoints import Call, Section
 from advstudy.api.outputs import ROW_FILES, Record, Shaped, list_of
 from advstudy.api.paging import PageQuery, page_of, paginate
 from advstudy.api.sections.studies import launched_study, read_study
-from advstudy.dashboard.results.responses import study_file
-from advstudy.dashboard.studies.overview import public_link
+from advstudy.files import study_file
 from advstudy.roles import Role
 from annotation.models import Exclusion, Invitation, Progress, Study, Volunteer
 from annotation.reports.payments import payment_rows
 from annotation.services import exclusions, studies
 from annotation.services.exits import Outcome
+from annotation.views.links import public_link
 
 api = Section("Volunteers")
 

@@ -8,16 +8,16 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from advstudy.dashboard.access import reader, researcher
-from advstudy.dashboard.results.responses import launched_study, study_file
+from advstudy.dashboard.results.lookups import launched_study
+from advstudy.files import study_file, table_file
 from annotation.models import ORIGINAL, Study
-from annotation.reports import exports, tables, typesetting
+from annotation.reports import exports, tables
 from annotation.reports.archive import export_archive
 from annotation.reports.measures import measure_of
 from annotation.reports.paragraph import methods_paragraph
 from annotation.reports.payments import payment_rows
 from annotation.reports.studies import study_report
 from attacks.formats.writers import FORMATS
-from attacks.services.exports import Export
 
 
 class AnswerExportForm(forms.Form):
@@ -71,12 +71,7 @@ def payments(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 @reader
 def table(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
-    study = launched_study(pk)
-    if extension not in typesetting.FORMATS:
-        raise Http404
-    write, content_type = typesetting.FORMATS[extension]
-    content = write(study_report(study)).encode()
-    return study_file(study, "table", Export(iter([content]), f"{content_type}; charset=utf-8", extension))
+    return table_file(launched_study(pk), extension)
 
 
 @reader

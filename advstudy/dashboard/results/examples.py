@@ -9,8 +9,9 @@ from django.shortcuts import get_object_or_404, render
 from django.template.defaultfilters import pluralize
 
 from advstudy.dashboard.access import reader
-from advstudy.dashboard.results.responses import chart_export, launched_study, study_file
+from advstudy.dashboard.results.lookups import launched_study
 from advstudy.dashboard.results.volunteers import answer_in_words
+from advstudy.files import chart_export, study_file
 from annotation.models import Item, Kind, Method, Study
 from annotation.questions import TASKS
 from annotation.reports.charts.patterns import FEATURES, pattern_charts

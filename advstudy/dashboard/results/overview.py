@@ -7,7 +7,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from advstudy.dashboard.access import reader
-from advstudy.dashboard.results.responses import chart_export, study_file
+from advstudy.files import chart_export, study_file
 from annotation.models import ORIGINAL, Study
 from annotation.reports import tables
 from annotation.reports.charts.progress import progress_chart

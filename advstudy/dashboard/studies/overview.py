@@ -2,16 +2,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import segno
-from django.conf import settings
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 
 from advstudy.dashboard.access import reader, researcher
 from annotation.design.plan import plan_study
-from annotation.models import Entry, Study
+from annotation.models import Study
 from annotation.services.progress import filled_places, tally
+from annotation.views.links import entry_link
 from attacks.errors import InputError
 from attacks.services.comparability import victim_warnings
 
@@ -59,15 +58,3 @@ def qr_code(request: HttpRequest, pk: int) -> HttpResponse:
     code = segno.make_qr(entry_link(request, get_object_or_404(Study, pk=pk)))
     code.save(response, kind="svg", scale=16, light="#fff")  # type: ignore[arg-type]
     return response
-
-
-def public_link(request: HttpRequest, path: str) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-
-
-def entry_link(request: HttpRequest, study: Study) -> str:
-    link = public_link(request, reverse("volunteer:study", args=[study.token]))
-    if study.entry != Entry.PANEL:
-        return link
-    placeholder = "{{%PROLIFIC_PID%}}" if study.panel_parameter == "PROLIFIC_PID" else "%SURVEY_CODE%"
-    return f"{link}?{study.panel_parameter}={placeholder}"

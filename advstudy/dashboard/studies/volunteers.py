@@ -9,12 +9,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
-from advstudy.dashboard.downloads import download
 from advstudy.dashboard.studies.actions import on_study
-from advstudy.dashboard.studies.overview import public_link
+from advstudy.files import download
 from annotation.models import Answer, Kind, Study, Volunteer
 from annotation.services import exclusions
 from annotation.services.studies import invite as make_invitations
+from annotation.views.links import public_link
 from annotation.views.numbers import whole_number
 from attacks.errors import InputError
 from attacks.formats.writers import find_format

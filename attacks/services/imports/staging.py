@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from attacks.formats.tables import Table
 from attacks.models import Dataset, Run, Status
-from attacks.services.deletion import delete_in_batches, delete_run
+from attacks.services.deletion import delete_run, erase_dataset
 
 BATCH_ROWS = 1_000
 BATCH_CHARACTERS = 2_000_000
@@ -79,8 +79,7 @@ def _discard_hidden(model: type[Model], **filters: Any) -> None:
             delete_run(run)
     else:
         for dataset in Dataset.objects.filter(ready=False, **filters):
-            delete_in_batches(dataset.texts.all())
-            dataset.delete()
+            erase_dataset(dataset)
 
 
 def reading_of(table: Table) -> dict[str, Any]:

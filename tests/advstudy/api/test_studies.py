@@ -25,13 +25,13 @@ def test_a_study_is_drafted_planned_launched_and_closed(api, client):
     assert api.post(f"{path}/launch", 202)["result"] == {"study": study["id"]}
     assert api.get(path)["planned_volunteers"] == plan["volunteers"]
     assert client.get(urlsplit(api.get(f"{path}/links")["join"]).path).status_code == 200
-    assert "answers_per_item" in api.patch(path, 400, answers_per_item=2)["fields"]
+    assert "answers_per_item" in api.patch(path, 409, answers_per_item=2)["fields"]
     assert [api.post(f"{path}/{action}")["state"] for action in ("pause", "resume")] == ["paused", "open"]
 
     answer(arrive(Study.objects.get()))
     assert (api.get(f"{path}/progress")["finished"], api.get(f"{path}/results")["provisional"]) == (1, True)
     assert api.post(f"{path}/close")["state"] == "closed"
-    assert "closed for good" in api.post(f"{path}/resume", 400)["message"]
+    assert "closed for good" in api.post(f"{path}/resume", 409)["message"]
     copy = api.post(f"{path}/copy", 201, name="Again")
     assert (copy["state"], sorted(copy["runs"]), copy["answers_per_item"]) == ("draft", runs, 1)
     assert api.all("studies", state="draft") == [copy]

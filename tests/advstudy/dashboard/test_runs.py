@@ -25,7 +25,7 @@ def test_one_form_starts_several_methods_each_with_its_own_settings(researcher, 
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"methods": []}, "at least one method"), ({"seed": -1}, "cannot be negative"), ({"count": 0}, "greater than")],
+    [({"methods": []}, "at least one method"), ({"seed": -1}, "The seed"), ({"count": 0}, "greater than")],
 )
 def test_a_mistake_shows_in_the_form(researcher, form, change, message):
     assert message in researcher.post(reverse("dashboard:run_new"), form | change).text

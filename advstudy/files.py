@@ -1,0 +1,36 @@
+"""Handing out files, from the dashboard and the API alike."""
+
+from collections.abc import Mapping
+
+from django.http import Http404, StreamingHttpResponse
+from django.utils.text import slugify
+
+from annotation.models import Study
+from annotation.reports.charts.canvas import Chart
+from annotation.reports.studies import study_report
+from annotation.reports.typesetting import FORMATS
+from attacks.services.exports import Export
+
+
+def download(export: Export, name: str) -> StreamingHttpResponse:
+    disposition = f'attachment; filename="{slugify(name) or "export"}.{export.extension}"'
+    return StreamingHttpResponse(export.blocks, export.content_type, headers={"Content-Disposition": disposition})
+
+
+def study_file(study: Study, name: str, export: Export) -> StreamingHttpResponse:
+    mark = "simulated" if study.simulated and "simulated" not in study.name.lower() else ""
+    return download(export, f"{mark} {study.name} {name}")
+
+
+def table_file(study: Study, extension: str) -> StreamingHttpResponse:
+    if extension not in FORMATS:
+        raise Http404
+    write, content_type = FORMATS[extension]
+    content = write(study_report(study)).encode()
+    return study_file(study, "table", Export(iter([content]), f"{content_type}; charset=utf-8", extension))
+
+
+def chart_export(charts: Mapping[str, Chart], name: str) -> Export:
+    if name not in charts:
+        raise Http404(f"There is no such chart. Choose from: {', '.join(charts)}.")
+    return Export(iter([charts[name].standalone().encode()]), "image/svg+xml", "svg")
