@@ -49,7 +49,7 @@ def person_new(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         give_role(form.save(), form.cleaned_data["role"])
         return redirect("dashboard:people")
-    return render(request, "dashboard/form_page.html", {"form": form, "title": "Add a person", "submit": "Add"})
+    return render(request, "dashboard/person.html", {"form": form, "title": "Add a person", "submit": "Add"})
 
 
 @administrator
@@ -64,7 +64,7 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
         give_role(person, form.cleaned_data["role"])
         messages.success(request, f"Saved {person}.")
         return redirect("dashboard:people")
-    return render(request, "dashboard/form_page.html", {"form": form, "title": person.username})
+    return render(request, "dashboard/person.html", {"form": form, "title": person.username})
 
 
 change_password = auth_views.PasswordChangeView.as_view(

@@ -42,9 +42,7 @@ def victim_new(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with errors_into(form):
             return redirect("dashboard:job", start_training(**form.cleaned_data).pk)
-    lead = "It learns from four fifths of the texts, in a few minutes for 25,000 reviews. Runs then attack the rest."
-    context = {"form": form, "title": "Train a CNN", "lead": lead, "submit": "Train"}
-    return render(request, "dashboard/form_page.html", context)
+    return render(request, "dashboard/victim_new.html", {"form": form, "title": "Train a victim", "submit": "Train"})
 
 
 @researcher
