@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.forms import BoundField
 from django.utils.html import format_html
+from django.utils.text import capfirst
 
 from advstudy.dashboard.forms import set_choices
 from attacks.engine.methods import Parameter
@@ -99,7 +100,8 @@ def _field(name: str, parameters: list[Parameter], note: str) -> forms.Field:
     """One optional field for a setting that several methods may share. The engine checks its value."""
     first = parameters[0]
     defaults = " or ".join(dict.fromkeys(str(parameter.default) for parameter in parameters))
-    options: dict[str, Any] = {"label": name, "required": False, "help_text": f"{first.help} {note}"}
+    label = capfirst(name.replace("_", " ").replace("-", " "))
+    options: dict[str, Any] = {"label": label, "required": False, "help_text": f"{first.help} {note}"}
     if first.choices:
         return forms.ChoiceField(choices=[("", f"Default ({defaults})"), *((c, c) for c in first.choices)], **options)
     return forms.FloatField(widget=forms.NumberInput({"placeholder": defaults}), **options)

@@ -66,7 +66,7 @@ def _facts(run: Run) -> Iterator[tuple[str, object]]:
         yield "Shown, as the other tool wrote it", " and ".join(changes)
         return
     recipe = run.recipe
-    yield "Its settings", ", ".join(f"{name} {value}" for name, value in recipe["parameters"].items())
+    yield "Its settings", ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in recipe["parameters"].items())
     yield "Preset", recipe["preset"]
     yield "Candidate words", recipe["lexicon"]
     yield "Constraints", ", ".join(recipe["constraints"])
