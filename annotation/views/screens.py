@@ -1,5 +1,6 @@
 """What a page shows. Templates get plain words and numbers from here, never an item, so they have nothing to leak."""
 
+import re
 from html import escape
 from typing import Any
 
@@ -67,6 +68,11 @@ def _as_html(item: Item, *, variant: bool, marked: bool) -> SafeString:
     names, variant_names = ([name for name, _value in named_fields(text)] for text in (item.original, item.text))
     if names and names == variant_names and all(map(str.startswith, lines, (f"{name}: " for name in names))):
         fields = (line.split(": ", 1) for line in lines)
-        rows = "".join(f'<dt>{name}</dt><dd class="prose" dir="auto">{value}</dd>' for name, value in fields)
+        rows = "".join(f'<dt>{_spaced(name)}</dt><dd class="prose" dir="auto">{value}</dd>' for name, value in fields)
         return mark_safe(f"<dl>{rows}</dl>")
     return mark_safe("".join(f'<p class="prose" dir="auto">{line}</p>' for line in lines if line.strip()))
+
+
+def _spaced(name: str) -> str:
+    """A data set's "Sentence1" or "first_question", as a person would write it."""
+    return re.sub(r"_|(?<=[a-z])(?=\d)", " ", name)
