@@ -51,7 +51,7 @@ def lay_out(study: Study, counts: dict[Task, int], sampler: Sampler) -> Layout:
         raise InputError(
             f"Each volunteer is to judge {sum(counts.values())} texts, all from different sources, but the study has "
             f"only {sources}{scarcest if sampler.methods > 1 else ''}. Ask less of each volunteer, allow more or "
-            "longer texts, or attack more texts first."
+            "longer texts, or attack again on more texts or with more words allowed to change."
         )
     return layout
 

@@ -129,7 +129,8 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)
     plan = Plan(study, offers, layout, sourced, labels if LABEL in counts else [], form, notes)
-    if plan.comparisons and (few := [p.task.short_title for p in plan.tasks if p.compared < LEAST_SHARED_SOURCES]):
+    mixed = [part for part in plan.tasks if not all(version.shared for version in layout.quotas[part.task])]
+    if plan.comparisons and (few := [p.task.short_title for p in mixed if p.compared < LEAST_SHARED_SOURCES]):
         notes.append(
             f"{', '.join(few)}: fewer than {LEAST_SHARED_SOURCES} sources are shown in every method’s variant, so "
             "the results will compare methods on all their texts, which is not quite like for like."

@@ -13,6 +13,9 @@ class Progress(models.TextChoices):
     WITHDRAWN = "withdrawn", "Withdrew"
 
 
+FLAGGED = models.Q(speeding=True) | models.Q(straight_lining=True)
+
+
 class Volunteer(models.Model):
     """Someone who consented. Nothing here says who they are."""
 

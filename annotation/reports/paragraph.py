@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
+from pathlib import PurePath
 
 from django.db.models import Count
 from django.template.defaultfilters import pluralize
 
 from annotation.models import Entry, Method, Progress, Study
+from annotation.models.volunteers import FLAGGED
 from annotation.reports.measures import measure_of
 from annotation.reports.schema import Report
-from annotation.reports.tables import HOLM, cautions
+from annotation.reports.tables import HOLM, caveats, marks
 
 _ENDS = {
     Progress.FINISHED: "finished",
@@ -26,8 +28,8 @@ _RECRUITED = {
 
 
 def methods_paragraph(study: Study, report: Report) -> str:
-    sentences = [*_materials(study, list(study.methods.all())), *_procedure(study, report), *_analysis(report)]
-    return "\n\n".join([*cautions(report), " ".join(sentences)])
+    sentences = [*_materials(study, list(study.methods.all())), *_procedure(study, report), *_analysis(study, report)]
+    return "\n\n".join([*marks(report), " ".join(sentences), *caveats(report)])
 
 
 def _materials(study: Study, methods: list[Method]) -> Iterator[str]:
@@ -36,8 +38,22 @@ def _materials(study: Study, methods: list[Method]) -> Iterator[str]:
         f"We evaluated adversarial examples made by {_listed(m.name for m in methods)} against "
         f"{_listed(m.victim for m in methods)} on {_listed(m.dataset for m in methods)}{limit}."
     )
+    yield from _attack_settings(methods)
     if forms := ["in lower case"] * study.lowercased + ["with standard spacing"] * study.respaced:
         yield f"Every text was shown {_listed(forms)}, so that formatting could not give a variant away."
+
+
+def _attack_settings(methods: list[Method]) -> Iterator[str]:
+    alike: dict[str, list[str]] = {}
+    for method in methods:
+        if recipe := method.recipe:
+            lexicon, cap = PurePath(recipe["lexicon"]).name, recipe["max_rate"] * 100
+            rules = f"the {recipe['preset']} preset, the {lexicon} lexicon and at most {cap:g}%"
+            alike.setdefault(rules, []).append(method.name)
+    for rules, names in alike.items():
+        yield f"We ran {_listed(names)} with {rules} of words changed."
+    if rates := [f"{m.successful:,} of {m.attempted:,} texts ({m.name})" for m in methods if m.attempted]:
+        yield f"The attacks succeeded on {_listed(rates)}."
 
 
 def _procedure(study: Study, report: Report) -> Iterator[str]:
@@ -82,12 +98,14 @@ def _exclusions(study: Study, raters: int, answers: int) -> Iterator[str]:
         yield f"By a rule fixed in advance, anyone who failed {failures} was excluded."
     if raters:
         yield f"The figures leave out {_counted(answers, 'answer')} from {_counted(raters, 'excluded rater')}."
+    if flagged := study.volunteers.filter(FLAGGED, excluded=False).count():
+        yield f"The figures include {_counted(flagged, 'rater')} flagged for speed or for always giving one answer."
     by_hand = study.volunteers.filter(exclusions__by__gt="").distinct().count()
     if by_hand:
         yield f"The researchers themselves excluded or reinstated {_counted(by_hand, 'rater')}."
 
 
-def _analysis(report: Report) -> Iterator[str]:
+def _analysis(study: Study, report: Report) -> Iterator[str]:
     tasks = report["tasks"]
     alike = [
         measure_of(task).title.lower() for task in tasks if tasks[task]["comparisons"] and not tasks[task]["pooled"]
@@ -100,10 +118,10 @@ def _analysis(report: Report) -> Iterator[str]:
         yield HOLM
     if report["validated"]:
         labels = " times the share of its labels that were right" if "label" in report["tasks"] else ""
+        weights = ", with shared sources and a method's other successes weighted by their share"
         yield (
             f"An example's validity is the share of its similarity ratings at 4 or 5{labels}. The validated success "
-            "rate is the success rate times mean validity, with shared sources and a method's other successes weighted "
-            "by their share."
+            f"rate is the success rate times mean validity{weights if study.other_percent else ''}."
         )
     alphas = [
         f"{r['alpha']:z.2f} ({measure_of(t).title.lower()})"

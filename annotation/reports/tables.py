@@ -96,8 +96,16 @@ def against_truth(report: Report, effects: dict[str, dict[str, float]]) -> Table
 
 def cautions(report: Report) -> list[str]:
     """What must travel with the figures wherever they go."""
-    marks = [f"{SIMULATED}."] * report["simulated"] + ["Provisional: the study is not closed."] * report["provisional"]
-    return [*marks, *report["warnings"], *unrepresented(report)]
+    return [*marks(report), *caveats(report)]
+
+
+def marks(report: Report) -> list[str]:
+    """The cautions to read before the figures."""
+    return [f"{SIMULATED}."] * report["simulated"] + ["Provisional: the study is not closed."] * report["provisional"]
+
+
+def caveats(report: Report) -> list[str]:
+    return [*report["warnings"], *unrepresented(report)]
 
 
 def unrepresented(report: Report) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from annotation.reports.charts.canvas import Table
 from annotation.reports.measures import measure_of
 from annotation.reports.schema import Report
-from annotation.reports.tables import HOLM, by_method, cautions, columns, differences
+from annotation.reports.tables import HOLM, by_method, caveats, columns, differences, marks
 from attacks.formats.writers import write_csv
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -84,15 +84,15 @@ def plain(table: Table) -> str:
 
 
 def _captioned(report: Report) -> Iterator[tuple[str, Table]]:
-    counts, marks = report["counts"], cautions(report)
+    counts = report["counts"]
     size = f"{counts['answers']:,} answers from {counts['raters']:,} raters on {counts['sources']:,} source texts"
     caption = f"Human evaluation: {size}. In brackets, 95% intervals that allow for repeated raters and sources."
     if "lineup" in report["tasks"]:
         caption += " The detection ratio of originals is the false-alarm rate."
-    yield " ".join([*marks, caption]), by_method(report)
+    yield " ".join([*marks(report), caption, *caveats(report)]), by_method(report)
     if (gaps := differences(report)).rows:
         caption = f"Differences with 95% intervals, in points of the scale or percentage points. {HOLM}"
-        yield " ".join([*marks, caption]), gaps
+        yield " ".join([*marks(report), caption, *report["warnings"]]), gaps
 
 
 def _intervals_beneath(table: Table) -> Iterator[str]:

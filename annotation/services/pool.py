@@ -30,7 +30,7 @@ def next_list(study: Study, now: datetime) -> list[Place]:
     """A whole hand while there are any; after that, the most even list that the returned places allow."""
     whole = _free(study).filter(returns=0)
     if (hand := whole.order_by("hand").values_list("hand", flat=True).first()) is not None:
-        return list(_with_items(whole.filter(hand=hand)))
+        return list(_with_items(whole.filter(hand=hand)).order_by("pk"))
     lapse_overdue(study, now)
     met: set[int] = set()
     return [
@@ -110,7 +110,7 @@ def save_steps(volunteer: Volunteer, steps: list[Step]) -> None:
 
 def _choose(study: Study, task: Task, count: int, *, met: set[int], have: list[int | None]) -> list[Place]:
     """Up to `count` returned places, each from the method that the list is shortest of. Adds to `met`."""
-    free = _with_items(_free(study).filter(returns__gt=0, task=task.code)).order_by("returns", "hand")[:LOOK_AT]
+    free = _with_items(_free(study).filter(returns__gt=0, task=task.code)).order_by("returns", "hand", "pk")[:LOOK_AT]
     candidates = {place: _meeting(step_for(study, place, SystemRandom())) for place in free}
     originals = task.originals_per_row(study.methods.count()) or 1
     tally = Counter(have)

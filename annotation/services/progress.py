@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Q
 
 from annotation.models import Progress, Study
+from annotation.models.volunteers import FLAGGED
 
 
 @dataclass
@@ -30,7 +31,7 @@ def tally(study: Study) -> Tally:
         left=Count("pk", filter=Q(progress=Progress.LAPSED)),
         withdrawn=Count("pk", filter=Q(progress=Progress.WITHDRAWN)),
         left_out=Count("pk", filter=Q(excluded=True)),
-        flagged=Count("pk", filter=Q(speeding=True) | Q(straight_lining=True)),
+        flagged=Count("pk", filter=FLAGGED),
     )
     return Tally(filled=filled_places(study), wanted=study.planned_answers, excluded=people.pop("left_out"), **people)
 

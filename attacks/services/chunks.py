@@ -1,6 +1,7 @@
 """Attacking one chunk of a run's sample, and noticing when the run is complete."""
 
 import time
+from collections import deque
 from typing import NamedTuple
 
 from attacks.engine.attack import Result
@@ -27,13 +28,15 @@ def attack_chunk(lease: Lease) -> None:
     wanted = _successes_wanted(run, places[0].position)
     unsaved: list[Example] = []
     saved_at = time.monotonic()
-    for place in places:
-        if wanted <= 0:
-            break
-        if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:  # shows progress, and notices a cancel
+    left = deque(places)
+    while left and wanted > 0:
+        if unsaved and time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:  # shows progress, and notices a cancel
+            if jobs.awaited():  # make way, since a slow victim's chunk can take minutes
+                break
             with lease.saving():
                 Example.objects.bulk_create(unsaved)
             unsaved, saved_at = [], time.monotonic()
+        place = left.popleft()
         body = bodies[place.text_id]
         if lease.job.attempt == jobs.MAX_ATTEMPTS:
             result = Result("error", body, body, error="The worker died every time that it attacked this text.")
@@ -43,6 +46,8 @@ def attack_chunk(lease: Lease) -> None:
         wanted -= result.outcome == Outcome.SUCCESSFUL
     with lease.finishing():
         Example.objects.bulk_create(unsaved)
+        if left and wanted > 0:
+            jobs.enqueue(kind="chunk", run=run, arguments={"places": list(left)})
         _finish_if_complete(run)
     return None
 

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from advstudy.dashboard.access import reader
 from advstudy.files import chart_export, study_file
 from annotation.models import ORIGINAL, Study
+from annotation.models.volunteers import FLAGGED
 from annotation.reports import tables
 from annotation.reports.charts.progress import progress_chart
 from annotation.reports.charts.results import report_charts
@@ -33,6 +34,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
         "report": report,
         "charts": charts,
         "tasks": [_task_section(report, task) | {"chart": charts[task]} for task in report["tasks"]],
+        "flagged": study.volunteers.filter(FLAGGED, excluded=False).count(),
         "unrepresented": tables.unrepresented(report),
         "exclusions": tables.with_and_without_exclusions(report),
         "truth": tables.against_truth(report, study.simulation["effects"]) if study.simulation else None,

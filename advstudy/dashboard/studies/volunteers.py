@@ -12,6 +12,7 @@ from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.studies.actions import on_study
 from advstudy.files import download
 from annotation.models import Answer, Kind, Study, Volunteer
+from annotation.models.volunteers import FLAGGED
 from annotation.services import exclusions
 from annotation.services.studies import invite as make_invitations
 from annotation.views.links import public_link
@@ -23,7 +24,7 @@ from attacks.services.exports import Export
 PAGE_SIZE = 50
 GROUPS = {
     "all": ("All", Q()),
-    "flagged": ("Flagged", Q(speeding=True) | Q(straight_lining=True)),
+    "flagged": ("Flagged", FLAGGED),
     "excluded": ("Excluded", Q(excluded=True)),
 }
 

@@ -87,6 +87,17 @@ def test_a_chunk_that_died_half_way_is_completed_with_nothing_doubled(attack, da
     assert examples_of(run) == examples_of(undisturbed)
 
 
+def test_a_chunk_makes_way_for_a_job_that_someone_is_waiting_for(attack, dataset, work_jobs, monkeypatch):
+    undisturbed = attack()
+    run = sampled(dataset)
+    monkeypatch.setattr(chunks, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(jobs, "awaited", lambda: [1])
+    jobs.work(run.jobs.unfinished().first().pk)
+    assert run.examples.count() == 1
+    work_jobs()
+    assert examples_of(run) == examples_of(undisturbed)
+
+
 def test_a_text_that_the_victim_cannot_read_costs_one_example(attack, make_dataset, settings):
     settings.VICTIMS = {"touchy": "tests.samples:raising"}
     troubled = make_dataset([*reviews(6), (f"A good film about {TROUBLE}.", "pos")], name="troubled")
