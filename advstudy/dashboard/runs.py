@@ -59,7 +59,8 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _facts(run: Run) -> Iterator[tuple[str, object]]:
-    yield "Victim", f"{run.victim} ({run.victim_fingerprint})" if run.victim_fingerprint else run.victim
+    yield "Victim", run.victim
+    yield "Its fingerprint", run.victim_fingerprint
     yield "Method", run.recipe.get("method", run.method)
     if run.imported:
         changes = ["lower-cased"] * run.lowercased + ["re-spaced"] * run.respaced
