@@ -11,7 +11,7 @@ from annotation.reports.charts.canvas import Chart, Table, series_colour
 from annotation.reports.measures import PERCENT
 from annotation.reports.schema import Interval
 from attacks.models import Outcome, Run
-from attacks.services.comparability import victim_names, victim_warnings
+from attacks.services.comparability import share_their_texts, victim_names, victim_warnings
 from attacks.services.summaries import RunSummary, with_summaries
 
 PLACED_EXAMPLES = 500  # of each run's successes, which fixes a tenth's share to about a point
@@ -35,8 +35,8 @@ def compare_runs(runs: Sequence[Run]) -> RunComparison:
 
 def _warnings(runs: Sequence[Run]) -> list[str]:
     warnings = victim_warnings(victim_names(runs))
-    if len({(run.dataset_id, run.size, run.recipe.get("seed")) for run in runs}) > 1:
-        warnings.append("These runs may not have attacked the same texts: their data set, size or seed differs.")
+    if not share_their_texts(runs):
+        warnings.append("These runs may not have attacked the same texts.")
     if any(run.unfinished for run in runs):
         warnings.append("Not all of these runs have finished, so their figures will still change.")
     return warnings

@@ -1,0 +1,20 @@
+import pytest
+
+from attacks.models import Run
+from attacks.services.comparability import share_their_texts, victim_names
+from tests.annotation.factories import make_dataset, make_run
+
+
+def test_a_registered_model_and_its_full_name_are_one_victim(settings):
+    settings.VICTIMS = {"sst2": "some/model"}
+    runs = [Run(victim="some/model"), Run(victim="sst2", victim_fingerprint="abc"), Run(victim="other")]
+    assert victim_names(runs) == ["sst2", "sst2", "other"]
+
+
+@pytest.mark.django_db
+def test_imported_runs_are_told_apart_by_their_texts():
+    first, shuffled, other = (
+        make_run(make_dataset(bodies), "log", [None, None]) for bodies in (["A", "B"], ["b", "a"], ["A", "C"])
+    )
+    assert share_their_texts([first, shuffled])
+    assert not share_their_texts([first, other])
