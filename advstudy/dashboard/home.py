@@ -48,7 +48,7 @@ def _steps(runs: list[Run]) -> tuple[list[Step], Step]:
     """The four steps of the whole job, and the one that the researcher has reached."""
     upload = Step(
         "Add texts",
-        "Upload labelled texts, or a log from TextAttack.",
+        "Upload labelled texts. TextAttack’s logs go under Runs.",
         "Upload texts",
         reverse("dashboard:upload_texts"),
     )

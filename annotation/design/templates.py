@@ -11,7 +11,7 @@ class Template(NamedTuple):
 
 TEMPLATES = {
     "recommended": Template(
-        "Recommended", "About 15 minutes: 16 line-up texts, 6 labels, 12 ratings and two checks.", {}
+        "Recommended", "Up to 15 minutes: 16 line-up texts, 6 labels, 12 ratings and two checks.", {}
     ),
     "short": Template(
         "Five minutes",
