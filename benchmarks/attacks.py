@@ -20,8 +20,8 @@ from attacks.engine.words import readable
 from benchmarks.reviews import correct_reviews
 
 
-def run_ours(method, table, texts):
-    attack, lines = Attack("imdb-cnn", Recipe(method, "loose", str(table))), []
+def run_ours(method, table, texts, **parameters):
+    attack, lines = Attack("imdb-cnn", Recipe(method, "loose", str(table), parameters=parameters)), []
     for text, label in texts:
         started = time.process_time()
         result = attack.run(text, label)
@@ -91,6 +91,8 @@ def main():
             show(f"`{method}`", run_ours(method, table, chosen), peer)
     for method in ("de", "ga", "importance", "greedy", "global", "cv", "spread"):
         show(f"`{method}`", run_ours(method, table, texts))
+    for method in ("de", "ga"):
+        show(f"`{method}`, `tries` 1", run_ours(method, table, texts, tries=1))
 
 
 if __name__ == "__main__":

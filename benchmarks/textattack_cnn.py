@@ -15,8 +15,9 @@ from textattack.goal_functions import UntargetedClassification
 from textattack.models.wrappers import ModelWrapper
 from textattack.search_methods import AlzantotGeneticAlgorithm, GreedyWordSwapWIR
 
-from attacks.engine.network import MAPS, WIDTHS, batch_of
+from attacks.engine.network import MAPS, WIDTHS
 from attacks.engine.victims import load_victim
+from attacks.engine.victims.cnn_weights import padded
 from attacks.engine.words import split_words
 from benchmarks.textattack_transformer import TableSwap
 
@@ -40,7 +41,8 @@ class TorchCnn(ModelWrapper):
 
     @torch.inference_mode()
     def __call__(self, texts):
-        tokens = batch_of([self.model.vocabulary.encode(split_words(text)) for text in texts])
+        rows = [torch.from_numpy(padded(self.model.vocabulary.encode(split_words(text)))) for text in texts]
+        tokens = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
         vectors = self.embedding[tokens].transpose(1, 2)
         peaks = torch.cat([torch.conv1d(vectors, *layer).amax(dim=2) for layer in self.layers], dim=1)
         return (peaks.relu() @ self.output + self.output_bias).double().softmax(dim=1).numpy()

@@ -12,6 +12,7 @@ from attacks.engine.victims.cnn_weights import PADDING, SPAN, CnnWeights, padded
 WIDTHS = (3, 4, 5)
 MAPS = 100
 DROPOUT = 0.5
+_LENGTH_STEP = 32
 
 
 class Network(nn.Module):
@@ -41,7 +42,9 @@ class Network(nn.Module):
 
 
 def batch_of(texts: Sequence[np.ndarray]) -> torch.Tensor:
-    return nn.utils.rnn.pad_sequence([torch.from_numpy(padded(text)) for text in texts], True, PADDING)
+    tokens = nn.utils.rnn.pad_sequence([torch.from_numpy(padded(text)) for text in texts], True, PADDING)
+    # torch keeps working memory for each shape that it has convolved, which comes to gigabytes if no two are alike.
+    return nn.functional.pad(tokens, (0, -tokens.shape[1] % _LENGTH_STEP), value=PADDING)
 
 
 def _pooled(convolution: nn.Conv1d, vectors: torch.Tensor) -> torch.Tensor:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import compress
 from typing import NamedTuple
 
@@ -68,11 +69,11 @@ class Scorer:
     def swap_margins(self, base: Changes, swaps: np.ndarray) -> np.ndarray:
         """The margin of `base` with each one further swap."""
         needs_repair = self.swaps.costs[swaps] > 1  # these change two words, so they are scored as whole variants
-        margins = np.empty(len(swaps))
-        plain = swaps[~needs_repair]
+        plain, margins = swaps[~needs_repair], np.full(len(swaps), np.inf)
         margins[~needs_repair] = self._word_margins(base, self.swaps.positions[plain], self.swaps.words[plain].tolist())
         if needs_repair.any():
-            margins[needs_repair] = self.margins([self.swaps.add(base, swap) for swap in swaps[needs_repair]])
+            with suppress(Exhausted):  # what was paid for can still be used, and the next question will raise it
+                margins[needs_repair] = self.margins([self.swaps.add(base, swap) for swap in swaps[needs_repair]])
         return margins
 
     def masked_margins(self, positions: np.ndarray) -> np.ndarray:

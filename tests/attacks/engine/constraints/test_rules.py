@@ -70,6 +70,11 @@ def test_an_article_is_repaired_in_its_own_case(tmp_path, string, expected):
     assert Attack(bag_of_words({"awful": -2, "superb": -2}, 1), recipe).run(string).adversarial == expected
 
 
+def test_the_last_query_of_a_budget_is_not_lost_to_a_swap_that_needs_a_repair(tmp_path):
+    recipe = Recipe(lexicon=table_file(tmp_path, {"bad": ["awful", "poor"]}), max_rate=0.4, query_budget=2)
+    assert swapped(Attack(bag_of_words({"poor": -2}, 1), recipe).run("It is a bad film")) == {"bad": "poor"}
+
+
 def test_a_repaired_article_counts_towards_the_cap(tmp_path):
     recipe = Recipe(lexicon=table_file(tmp_path, {"bad": ["awful"]}), max_rate=0.2)
     assert Attack(bag_of_words({"awful": -2}, 1), recipe).run("It is a bad film").outcome == "failed"

@@ -79,7 +79,10 @@ def test_the_gradient_equals_that_of_autograd(network, small, sentence, goal, da
     changes = data.draw(changes_of(sentence))
     shift = torch.randn(len(sentence), 12, generator=torch.Generator().manual_seed(0)).requires_grad_()
     tokens = batch_of([small.vocabulary.encode([changes.get(at, word) for at, word in enumerate(sentence)])])
-    logits = textbook_forward(network, network.embedding(tokens) + torch.nn.functional.pad(shift, (0, 0, 4, 5)))[0]
+    logits = textbook_forward(
+        network,
+        network.embedding(tokens) + torch.nn.functional.pad(shift, (0, 0, 4, tokens.shape[1] - len(sentence) - 4)),
+    )[0]
     own = goal.label if goal.target is None else goal.target
     lead = logits[own] - torch.cat([logits[:own], logits[own + 1 :]]).max()
     expected = lead if goal.target is None else -lead
