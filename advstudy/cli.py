@@ -14,6 +14,9 @@ OUR_APPS = ("attacks", "annotation", "advstudy")
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "advstudy.settings")
+    # Threads that spin on a busy core slow a model fourfold, so leave one free. Workers come one to a core.
+    spare_cores = 1 if sys.argv[1:2] == ["worker"] else max(1, (os.cpu_count() or 1) - 1)
+    os.environ.setdefault("OMP_NUM_THREADS", str(spare_cores))
     sys.path.append(str(Path.cwd()))  # so that --victim my_model:predict finds my_model.py here
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

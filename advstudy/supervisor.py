@@ -32,7 +32,7 @@ def running(*, host: str, port: int, workers: int) -> Iterator[str]:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with ExitStack() as stack:
-        threads = max(1, ((os.cpu_count() or 1) - 1) // max(workers, 1))
+        threads = max(1, int(os.environ.get("OMP_NUM_THREADS", 1)) // max(workers, 1))
         for _ in range(workers):
             stack.callback(Worker(threads).stop)
         server = create_server(
@@ -72,7 +72,7 @@ class Worker:
     """A Celery worker process, started again whenever it dies."""
 
     def __init__(self, threads: int) -> None:
-        self._environment = {"OMP_NUM_THREADS": str(threads)} | dict(os.environ)
+        self._environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
         self._stopping = threading.Event()
         self._process = self._start()
         self._watcher = threading.Thread(target=self._keep_alive, daemon=True)

@@ -78,7 +78,10 @@ def time_export(client, study, extension):
 
     def with_pandas():
         frame = read(EVERYTHING, study)
-        frame.to_csv(os.devnull) if extension == "csv" else frame.to_json(os.devnull, orient="records", lines=True)
+        if extension == "csv":
+            frame.to_csv(os.devnull)
+        else:
+            frame.to_json(os.devnull, orient="records", lines=True, date_format="iso")
 
     ours = cost(download, 2)
     tracemalloc.start()

@@ -18,7 +18,7 @@ def optional(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise InputError("Hugging Face models need an optional extra: pip install 'advstudy[transformers]'") from error
+        raise InputError("Hugging Face models need an optional extra: run 'scripts/setup transformers'.") from error
 
 
 def model_folder(name: str) -> Path:

@@ -86,9 +86,8 @@ def migrate() -> None:
 @contextmanager
 def progress_bar(title: str, unit: str = "text") -> Iterator[Callable[[int, int], None]]:
     """Yields `report(done, total)`, which draws on standard error once the work has taken a second."""
-    with tqdm(
-        desc=title, unit=f" {unit}s", delay=1, leave=False, mininterval=0.2 if sys.stderr.isatty() else 10
-    ) as bar:
+    logged = not sys.stderr.isatty()  # where a bar cannot be erased, it must end its line
+    with tqdm(desc=title, unit=f" {unit}s", delay=1, leave=logged, mininterval=10 if logged else 0.2) as bar:
 
         def report(done: int, total: int) -> None:
             bar.total = total or None

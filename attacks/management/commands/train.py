@@ -30,4 +30,7 @@ class Command(base.Command):
         return {"name": victim.name, "labels": victim.labels, "accuracy": victim.accuracy}
 
     def describe(self, result: dict[str, Any]) -> str:
-        return f"Trained {result['name']}. It gets {result['accuracy']:.1%} of the held-out texts right."
+        verdict = f"Trained {result['name']}. It gets {result['accuracy']:.1%} of the held-out texts right."
+        if result["accuracy"] < 1.2 / len(result["labels"]):
+            verdict += " Guessing does about as well: give it thousands of texts, or starting --vectors."
+        return verdict

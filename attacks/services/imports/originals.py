@@ -58,7 +58,9 @@ class Originals:
         """Inside the import's last transaction."""
         dataset = Dataset.objects.select_for_update().get(pk=(self.home or staging).pk)
         if not self.home:
-            dataset.name, dataset.ready = _free_name(staging.name), True
+            # Later logs and runs share it, so it is not called after this log alone, though it answers to that.
+            dataset.other_names = [] if Dataset.objects.named(staging.name) else [staging.name]
+            dataset.name, dataset.ready = _free_name(f"originals of {staging.name}"[:100]), True
         elif _may_change(dataset) or staging.texts.exists():
             staging.texts.update(dataset=dataset)
             self._improve_labels()

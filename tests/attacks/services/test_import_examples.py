@@ -72,7 +72,8 @@ def test_logs_on_overlapping_originals_share_a_data_set_which_grows():
 def test_a_data_set_that_our_methods_have_sampled_never_changes():
     dataset = imported(LOG).dataset
     Run.objects.create(name="ours", dataset=dataset, method="greedy", victim="imdb-cnn")
-    assert imported(LOG.replace("So so.", "Another.")).dataset.name == "log (2)"
+    assert imported(LOG.replace("So so.", "Another.")).dataset.name == "originals of log (2)"
+    assert Dataset.objects.named("log").name == "originals of log"
     assert dataset.texts.count() == 3
 
 
