@@ -16,7 +16,7 @@ MOST_RUNS = 20
 
 @reader
 def run_compare(request: HttpRequest) -> HttpResponseBase:
-    asked = [whole_number(text) for text in request.GET.getlist("runs")]
+    asked = list(filter(None, map(whole_number, request.GET.getlist("runs"))))
     runs = list(Run.objects.visible().filter(pk__in=asked).order_by("pk"))
     if not 1 <= len(runs) <= MOST_RUNS:
         messages.error(request, f"Tick the runs to compare, up to {MOST_RUNS} of them.")
