@@ -19,6 +19,7 @@ Senses = dict[tuple[str, str], list[str]]  # (lemma, WordNet's part of speech) -
 _PARTS = {"NN": ("n", "NOUN"), "VB": ("v", "VERB"), "JJ": ("a", "ADJ"), "RB": ("r", "ADV")}
 _SECTIONS = {"nouns": "n", "verbs": "v", "adjectives": "a", "adverbs": "r"}
 _FREQUENT = {"n": 45, "v": 35, "a": 18, "r": 15}  # uses in the tagged texts from which senses.txt has the say
+_COMPARED = ("JJR", "JJS")
 _USUAL_TAG = 0.1
 _MAIN_SENSE = 0.7  # the share of a word's tagged uses that a sense needs, for a word that senses.txt does not cover
 _MIN_COSINE = 0.55
@@ -28,6 +29,15 @@ def read_senses() -> Senses:
     sections = configparser.ConfigParser()
     sections.read(Path(__file__).with_name("senses.txt"))
     return {(word, part): others.split() for name, part in _SECTIONS.items() for word, others in sections[name].items()}
+
+
+def read_phrases() -> Iterator[tuple[str, str, str, list[str]]]:
+    """(word, "<" or ">", neighbour, synonyms)."""
+    for line in Path(__file__).with_name("phrases.txt").read_text().splitlines():
+        if line and not line.startswith("#"):
+            phrase, synonyms = line.split(":")
+            word, sign, *neighbours = phrase.split()
+            yield from ((word, sign, neighbour, synonyms.split()) for neighbour in neighbours)
 
 
 def synonym_table(uses: Uses, vectors: WordVectors) -> dict[tuple[str, str], list[str]]:
@@ -41,6 +51,9 @@ def synonym_table(uses: Uses, vectors: WordVectors) -> dict[tuple[str, str], lis
         if tag in ("VBN", "VBG") and (word, "a") in senses and (lemma, part) not in senses:
             table[word, tag] = senses[word, "a"]  # a participle that serves as an adjective, as "underrated" does
             continue
+        if tag in _COMPARED and (word, "a") in senses:
+            table[word, tag] = senses[word, "a"]  # "worst" has synonyms that "bad" lacks
+            continue
         if (lemma, part) in senses:
             lemmas = senses[lemma, part]
         elif frequency[lemma, part] < _FREQUENT[part]:
@@ -48,7 +61,7 @@ def synonym_table(uses: Uses, vectors: WordVectors) -> dict[tuple[str, str], lis
         else:
             continue
         forms = dict.fromkeys(_inflect(other, tag) for other in lemmas)
-        needs_proof = tag in ("JJR", "JJS")  # lemminflect will compare any adjective, as in "horridest"
+        needs_proof = tag in _COMPARED  # lemminflect will compare any adjective, as in "horridest"
         if found := [form for form in forms if form and form != word and (form in uses or not needs_proof)]:
             table[word, tag] = found
     return table

@@ -11,14 +11,17 @@ class WordNetLexicon(Lexicon):
     is_inflected = True
 
     def __init__(self) -> None:
-        # "word/tag" -> synonym -> the words that it does not follow, and those that it does not precede
+        # "word/tag", or for a phrase "word>next" or "word<previous"
+        # -> synonym -> the words that it does not follow, and those that it does not precede
         self._table = read_table("wordnet")
 
     def candidates(self, text: Text, positions: Sequence[int]) -> Candidates:
         found: Candidates = {}
         for at in positions:
-            if synonyms := self._table.get(f"{text.words[at]}/{text.tags[at]}"):
-                before, after = text.neighbours[at]
+            word, (before, after) = text.words[at], text.neighbours[at]
+            synonyms = self._table.get(f"{word}/{text.tags[at]}")
+            synonyms = self._table.get(f"{word}<{before}", synonyms)
+            if synonyms := self._table.get(f"{word}>{after}", synonyms):
                 found[at] = [
                     synonym
                     for synonym, (not_after, not_before) in synonyms.items()

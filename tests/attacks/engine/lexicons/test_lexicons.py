@@ -36,6 +36,13 @@ def test_the_bundled_synonyms_leave_fixed_phrases_alone():
     assert not offered("wordnet", "a *lot of it")
 
 
+def test_a_phrase_has_its_own_synonyms_or_none():
+    assert "ably" in offered("wordnet", "It is *well acted")
+    assert "ably" not in offered("wordnet", "It is long as *well")
+    assert "lousy" in offered("wordnet", "It is a *bad film")
+    assert not offered("wordnet", "It is not *bad")
+
+
 def test_a_table_gives_distinct_single_words_whatever_its_case(tmp_path):
     table = table_file(tmp_path, {"Good": ["Fine", "good", "all right", "so-so", "", "fine"], "good": ["nice"]})
     assert offered(table, "GOOD") == ["fine", "nice"]
