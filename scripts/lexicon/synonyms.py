@@ -69,7 +69,7 @@ def synonym_table(uses: Uses, vectors: WordVectors) -> dict[tuple[str, str], lis
 
 def antonym_table(uses: Uses) -> dict[str, set[str]]:
     """For adjectives, all of the opposite cluster: "superb" has no antonym of its own, but "good" has."""
-    table = defaultdict(set)
+    table: dict[str, set[str]] = defaultdict(set)
     for word, tag, lemma, part in _entries(uses):
         for sense in wordnet.synsets(lemma, part):
             heads = sense.similar_tos() if sense.pos() == "s" else [sense]
