@@ -1,5 +1,5 @@
 from celery import Celery
 
-app = Celery("advstudy", include=["attacks.tasks"])
+app = Celery("advstudy", include=["attacks.jobs.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()

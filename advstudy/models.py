@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from advstudy.roles import Role, role_of
+from advstudy.accounts.roles import Role, role_of
 
 
 class Token(models.Model):

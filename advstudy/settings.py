@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from advstudy.secret_files import kept_secret
+from advstudy.server.secret_files import kept_secret
 from attacks.home import open_home
 
 env = environ.Env()
@@ -52,16 +52,16 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "advstudy.api.errors.middleware",
-    "advstudy.proxy.forwarded_address",
+    "advstudy.server.proxy.forwarded_address",
     "django.middleware.security.SecurityMiddleware",
-    "advstudy.request_size.refuse_oversized",
+    "advstudy.server.request_size.refuse_oversized",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "advstudy.request_size.refuse_large_from_strangers",
+    "advstudy.server.request_size.refuse_large_from_strangers",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -90,7 +90,7 @@ TIME_ZONE = env.str("ADVSTUDY_TIME_ZONE", default="UTC")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"redacting": {"()": "advstudy.logs.RedactingFormatter", "fmt": "%(levelname)s %(message)s"}},
+    "formatters": {"redacting": {"()": "advstudy.server.logs.RedactingFormatter", "fmt": "%(levelname)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
@@ -200,7 +200,7 @@ JOB_HANDLERS = {
     "clear_study": "annotation.services.deletion.clear_study",
 }
 SWEEPER_CHORES = [
-    "attacks.services.jobs.sweep",
+    "attacks.jobs.queue.sweep",
     "annotation.services.pool.sweep",
     "attacks.services.uploads.clear_abandoned",
 ]
@@ -209,7 +209,7 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="")
 # Without these, a Redis that has stopped answering would hold a web request for ever.
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 2}
 if not CELERY_BROKER_URL:
-    CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "localhost", "advstudy.broker:Transport"
+    CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "localhost", "advstudy.server.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": HOME / "queue", "polling_interval": 0.1}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True

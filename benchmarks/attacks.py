@@ -13,10 +13,10 @@ from pathlib import Path
 from statistics import fmean
 
 from attacks.engine.attack import Attack
-from attacks.engine.english import STOP_WORDS
 from attacks.engine.recipes import Recipe
+from attacks.engine.text.english import STOP_WORDS
+from attacks.engine.text.words import readable
 from attacks.engine.victims import load_victim
-from attacks.engine.words import readable
 from benchmarks.reviews import correct_reviews
 
 

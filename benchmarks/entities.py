@@ -14,7 +14,7 @@ import nltk
 
 from attacks.engine.attack import Attack
 from attacks.engine.recipes import Recipe
-from attacks.engine.training import train_cnn
+from attacks.engine.victims.cnn.training import train_cnn
 
 HELD_OUT = 1_000  # the first items, among them the three of TextAttack's tutorial
 

@@ -12,8 +12,8 @@ import random
 from pathlib import Path
 
 from attacks.engine.attack import Attack
-from attacks.engine.metrics import wilson
-from attacks.engine.words import readable
+from attacks.engine.metrics.intervals import wilson
+from attacks.engine.text.words import readable
 from benchmarks.reviews import correct_reviews
 
 SAMPLE = Path(__file__).with_suffix(".csv")

@@ -4,7 +4,7 @@ import csv
 import gzip
 
 from attacks.engine.sampling import draw_sample
-from attacks.engine.words import digest
+from attacks.engine.text.words import digest
 
 
 def read_reviews(data):

@@ -14,8 +14,9 @@ from benchmarks.imports import write_copies
 from tests.system.installation import Installation
 
 DELETE = (
-    "from attacks.services import deletion, jobs; deletion.delete_dataset(Dataset.objects.get(name='imdb'));"
-    "[jobs.work(job.pk) for job in Job.objects.unfinished()]"
+    "from attacks.jobs import queue; from attacks.services import deletion;"
+    "deletion.delete_dataset(Dataset.objects.get(name='imdb'));"
+    "[queue.work(job.pk) for job in Job.objects.unfinished()]"
 )
 
 

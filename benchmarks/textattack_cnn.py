@@ -15,10 +15,10 @@ from textattack.goal_functions import UntargetedClassification
 from textattack.models.wrappers import ModelWrapper
 from textattack.search_methods import AlzantotGeneticAlgorithm, GreedyWordSwapWIR
 
-from attacks.engine.network import MAPS, WIDTHS
+from attacks.engine.text.words import split_words
 from attacks.engine.victims import load_victim
-from attacks.engine.victims.cnn_weights import padded
-from attacks.engine.words import split_words
+from attacks.engine.victims.cnn.network import MAPS, WIDTHS
+from attacks.engine.victims.cnn.weights import padded
 from benchmarks.textattack_transformer import TableSwap
 
 SEARCHES = {

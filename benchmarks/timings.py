@@ -76,14 +76,14 @@ def command(line):
 
 def fill(caller, texts, answers):
     """Models can be imported only once Django is set up."""
+    from attacks.jobs import queue
     from attacks.models import Run
-    from attacks.services import jobs
     from tests.annotation.answered import answered_study
 
     rows = [(f"Review {n}. {text}", label) for n, (text, label) in enumerate(islice(cycle(reviews(150)), texts))]
     upload = caller.time("POST", "uploads", data={"kind": "texts", "file": SimpleUploadedFile("a.csv", as_csv(rows))})
     if job := caller.post(f"uploads/{upload.json()['id']}/import", name="reviews")["id"]:
-        jobs.work(job)
+        queue.work(job)
     for method, size in [("greedy", texts), ("global", SOURCES_OF_A_RUN), ("cv", SOURCES_OF_A_RUN)]:
         run = Run(name=method, method=method, recipe=asdict(Recipe(method)), dataset_id=1, victim="imdb-cnn")
         run.size, run.status = size, "done"
@@ -154,7 +154,7 @@ def time_writes(caller):
 def run(texts, answers, words):
     from django.contrib.auth.models import User
 
-    from advstudy.tokens import make_token
+    from advstudy.accounts.tokens import make_token
     from attacks.management.base import migrate
 
     migrate()

@@ -19,11 +19,11 @@ from statistics import fmean
 import torch
 
 from attacks.engine.attack import Attack
-from attacks.engine.english import STOP_WORDS
 from attacks.engine.recipes import Recipe
 from attacks.engine.sampling import find_class
+from attacks.engine.text.english import STOP_WORDS
+from attacks.engine.text.words import count_words
 from attacks.engine.victims.huggingface import HuggingFaceVictim
-from attacks.engine.words import count_words
 from benchmarks.reviews import read_reviews
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"

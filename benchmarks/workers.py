@@ -43,8 +43,8 @@ def time_run(method: str) -> dict[str, float]:
 def time_engine(method: str, reviews: str) -> dict[str, float]:
     from attacks.engine.attack import Attack
     from attacks.engine.recipes import Recipe
+    from attacks.engine.text.words import digest
     from attacks.engine.victims import load_victim
-    from attacks.engine.words import digest
 
     attack = Attack(load_victim("imdb-cnn"), Recipe(method))
     with gzip.open(reviews, "rt", encoding="utf-8", newline="") as file:

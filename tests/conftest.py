@@ -6,8 +6,8 @@ import pytest
 from django.test import Client
 from hypothesis import settings
 
+from attacks.jobs import queue
 from attacks.models import Dataset, Job, Status
-from attacks.services import jobs
 from attacks.services.imports.texts import import_texts
 from tests.samples import as_csv, reviews
 
@@ -76,7 +76,7 @@ def work_jobs(db):
 
     def work():
         while job := Job.objects.filter(status=Status.WAITING).first():
-            jobs.work(job.pk)
+            queue.work(job.pk)
 
     return work
 

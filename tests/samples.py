@@ -5,7 +5,7 @@ import io
 import os
 from functools import cache
 
-from attacks.engine.english import DATA
+from attacks.engine.text.english import DATA
 from attacks.engine.victims import load_victim
 
 TROUBLE = "Xyzzy"

@@ -7,8 +7,8 @@ from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
 
+from advstudy.accounts.tokens import use_token
 from advstudy.models import Token
-from advstudy.tokens import use_token
 
 
 class TokenAuthentication(BaseAuthentication):

@@ -15,11 +15,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from advstudy.accounts.roles import Role
 from advstudy.api import json
 from advstudy.api.errors import MEANINGS, Refusal
 from advstudy.api.inputs import Nothing, read_form, read_json
 from advstudy.models import Token
-from advstudy.roles import Role
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -14,7 +14,7 @@ from rest_framework.exceptions import APIException, NotFound, ValidationError
 from rest_framework.response import Response
 
 from advstudy.api.json import dumps
-from advstudy.proxy import View
+from advstudy.server.proxy import View
 from attacks.errors import InputError, WrongState
 from attacks.formats import limits
 

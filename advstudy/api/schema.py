@@ -13,12 +13,12 @@ from drf_spectacular.plumbing import append_meta, resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse
 
+from advstudy.accounts.roles import Role
 from advstudy.api.access import TokenAuthentication
 from advstudy.api.endpoints import Endpoint, Resource
 from advstudy.api.errors import MEANINGS, Error
 from advstudy.api.inputs import Nothing
 from advstudy.api.outputs import AsIs, Shaped, as_is
-from advstudy.roles import Role
 
 ErrorSerializer = as_is(Error)
 

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.views.decorators.cache import never_cache
 
-from advstudy.roles import Role, role_of
+from advstudy.accounts.roles import Role, role_of
 
 View = Callable[..., HttpResponseBase]
 

@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 
 from advstudy.dashboard.access import reader
-from advstudy.files import download
+from advstudy.downloads import download
 from attacks.formats.writers import FORMATS
 from attacks.models import Dataset, Run
 from attacks.services.exports import RUN_FORMATS, export_dataset, export_run

@@ -4,8 +4,8 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
+from attacks.jobs.queue import cancel
 from attacks.models import Job, Status
-from attacks.services.jobs import cancel
 
 # A finished job leads to the first of these pages that its result names.
 RESULT_PAGES = ("study", "run", "dataset", "upload")

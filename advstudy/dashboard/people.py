@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse_lazy
 
+from advstudy.accounts.roles import Role, give_role, role_of
 from advstudy.dashboard.access import administrator
-from advstudy.roles import Role, give_role, role_of
 
 
 def _role_field() -> forms.Field:

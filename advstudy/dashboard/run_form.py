@@ -8,8 +8,8 @@ from django.utils.html import format_html
 from django.utils.text import capfirst
 
 from advstudy.dashboard.forms import set_choices
-from attacks.engine.methods import Parameter
 from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS
+from attacks.engine.search.methods import Parameter
 from attacks.models import Dataset
 from attacks.services import catalogue
 

@@ -63,8 +63,7 @@ def _facts(run: Run) -> Iterator[tuple[str, object]]:
     yield "Its fingerprint", run.victim_fingerprint
     yield "Method", run.recipe.get("method", run.method)
     if run.imported:
-        changes = ["lower-cased"] * run.lowercased + ["re-spaced"] * run.respaced
-        yield "Shown, as the other tool wrote it", " and ".join(changes)
+        yield "Shown, as the other tool wrote it", " and ".join(run.text_form.changes)
         return
     recipe = run.recipe
     yield "Its settings", ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in recipe["parameters"].items())

@@ -10,11 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
+from advstudy.accounts.roles import Role, role_of
+from advstudy.accounts.tokens import make_token, revoke_token
 from advstudy.dashboard.access import reader
 from advstudy.dashboard.forms import errors_into
 from advstudy.models import Token
-from advstudy.roles import Role, role_of
-from advstudy.tokens import make_token, revoke_token
 from annotation.views.links import public_link
 
 

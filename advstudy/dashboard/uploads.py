@@ -11,8 +11,7 @@ from django.views.decorators.http import require_POST
 from advstudy.dashboard.access import researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.upload_forms import ColumnsForm, ExamplesForm, FileForm, TextsForm
-from attacks.engine.edits import Edit, find_edits
-from attacks.formats.uniform import uniform
+from attacks.formats.uniform import TextForm
 from attacks.models import Job, Run, Upload
 from attacks.services import catalogue, uploads
 from attacks.services.imports.texts import find_twin
@@ -45,7 +44,9 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     context = {"upload": upload, "preview": upload.preview, "columns": columns, "details": details}
     if upload.kind == Upload.Kind.EXAMPLES:
         imported = Run.objects.visible().filter(imported=True).values_list("victim", flat=True)[:50]
-        context |= {"victims": dict.fromkeys([*imported, *catalogue.victims()]), "sample": _edited(upload.preview)}
+        form = TextForm.of(upload.preview)
+        sample = [form.compare(row["original"], row["adversarial"]) for row in upload.preview.get("sample", [])]
+        context |= {"victims": dict.fromkeys([*imported, *catalogue.victims()]), "form": form, "sample": sample}
     elif fingerprint := upload.preview.get("fingerprint"):
         context["twin"] = find_twin(fingerprint)
     return render(request, "dashboard/upload_preview.html", context)
@@ -71,18 +72,6 @@ def _imported(request: HttpRequest, result: dict[str, Any] | Job) -> HttpRespons
     if "dataset" in result:
         return redirect("dashboard:dataset", result["dataset"])
     return redirect("dashboard:run", result["run"]) if len(result["runs"]) == 1 else redirect("dashboard:runs")
-
-
-def _edited(preview: dict[str, Any]) -> list[tuple[str, list[Edit]]]:
-    """The first examples as a study would show them."""
-    sample = []
-    for example in preview.get("sample", []):
-        original, adversarial = (
-            uniform(example[side], lowercased=preview["lowercased"], respaced=preview["respaced"])
-            for side in ("original", "adversarial")
-        )
-        sample.append((original, find_edits(original, adversarial)))
-    return sample
 
 
 urlpatterns = [

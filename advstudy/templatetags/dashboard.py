@@ -5,11 +5,10 @@ from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from attacks.engine.edits import Edit, find_edits, pieces
-from attacks.engine.words import readable
-from attacks.formats.uniform import uniform
+from attacks.engine.text.edits import Edit, pieces
+from attacks.engine.text.words import readable
+from attacks.jobs.queue import workers_missing
 from attacks.models import Example
-from attacks.services.jobs import workers_missing
 
 CONTEXT_CHARACTERS = 130
 
@@ -61,7 +60,5 @@ def _shorten(stretch: str) -> str:
 
 @register.simple_tag
 def example_text(example: Example, brief: bool = False) -> SafeString:
-    form = {"lowercased": example.run.lowercased, "respaced": example.run.respaced}
-    original = uniform(example.original, **form)
-    edits = find_edits(original, uniform(example.adversarial, **form)) if example.edit_rows else []
-    return with_edits(original, edits, brief)
+    variant = example.adversarial if example.edit_rows else example.original
+    return with_edits(*example.run.text_form.compare(example.original, variant), brief)

@@ -1,36 +1,32 @@
 """The one form in which all of a study's texts are shown, so that no method's variants stand out by their looks."""
 
+from functools import reduce
 from itertools import combinations, islice
-from typing import NamedTuple
+from operator import or_
 
 from annotation.design.successes import Offer
 from attacks.errors import InputError
-from attacks.formats.uniform import uniform
+from attacks.formats.uniform import TextForm
 from attacks.models import Example, Run
 
 SOURCES_COMPARED = 20  # a tool that reformats does so throughout
 TOLERATED = 0.25  # of them may still differ, since a corpus can hold near-copies of a text
 
 
-class Form(NamedTuple):
-    lowercased: bool
-    respaced: bool
-
-
-FORMS = [Form(False, False), Form(True, False), Form(False, True), Form(True, True)]  # from the lightest touch
+FORMS = [TextForm(), TextForm(lowercased=True), TextForm(respaced=True), TextForm(True, True)]  # lightest first
 
 Spellings = list[tuple[str, str]]  # of some sources, as two runs have them
 
 
-def common_form(runs: list[Run], offers: list[Offer]) -> Form:
+def common_form(runs: list[Run], offers: list[Offer]) -> TextForm:
     """What any run's variants need, and whatever more makes the runs' originals look alike."""
-    needed = Form(any(run.lowercased for run in runs), any(run.respaced for run in runs))
+    needed = reduce(or_, (run.text_form for run in runs))
     if len(runs) == 1 or (len({run.dataset_id for run in runs}) == 1 and not any(run.imported for run in runs)):
         return needed
     if len({_is_uncased(offer) for offer in offers}) > 1:
-        needed = needed._replace(lowercased=True)
+        needed |= TextForm(lowercased=True)
     pairs = [(first, second, _spellings(first, second)) for first, second in combinations(offers, 2)]
-    enough = [form for form in FORMS if form.lowercased >= needed.lowercased and form.respaced >= needed.respaced]
+    enough = [form for form in FORMS if form | needed == form]
     best = min(enough, key=lambda form: sum(_disagreements(spellings, form) for _, _, spellings in pairs))
     for first, second, spellings in pairs:
         if _disagreements(spellings, best) > max(1, TOLERATED * len(spellings)):
@@ -42,8 +38,8 @@ def common_form(runs: list[Run], offers: list[Offer]) -> Form:
     return best
 
 
-def _disagreements(spellings: Spellings, form: Form) -> int:
-    return sum(a != b and uniform(a, **form._asdict()) != uniform(b, **form._asdict()) for a, b in spellings)
+def _disagreements(spellings: Spellings, form: TextForm) -> int:
+    return sum(a != b and form.apply(a) != form.apply(b) for a, b in spellings)
 
 
 def _is_uncased(offer: Offer) -> bool:

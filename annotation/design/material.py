@@ -13,11 +13,9 @@ from annotation.design.sampling import Version
 from annotation.models import Item, Kind, Study
 from annotation.questions import LINEUP, SIMILARITY, Task
 from annotation.questions.similarity import SIMILAR
-from attacks.engine.edits import Edit, find_edits
-from attacks.engine.metrics import edit_metrics
-from attacks.engine.words import count_words
+from attacks.engine.text.edits import Edit, find_edits
+from attacks.engine.text.words import count_words
 from attacks.errors import InputError
-from attacks.formats.uniform import uniform
 from attacks.models import Example
 
 READ_AT_ONCE = 500
@@ -32,7 +30,7 @@ def settle(study: Study, plan: Plan) -> None:
     study.identical_pairs = sum(kind == Kind.IDENTICAL for kind, _, _ in plan.checks)
     study.planned_volunteers, study.planned_answers = plan.volunteers, plan.layout.places
     study.planned_seconds, study.labels = plan.seconds, plan.labels
-    study.lowercased, study.respaced = plan.form
+    study.text_form = plan.form
 
 
 class Material:
@@ -57,7 +55,7 @@ class Material:
                 item.words = count_words(original)
             else:
                 item.method = self.plan.offers[version.method].method
-                _record(item, find_edits(original, variant))
+                item.record_edits(find_edits(original, variant))
             yield item
 
     def checks_and_practice(self) -> list[Item]:
@@ -69,7 +67,7 @@ class Material:
             if kind == Kind.IDENTICAL:
                 # Marked where a real attack struck, so that the page looks like any other.
                 item.accepted = SIMILAR
-                _record(item, [edit._replace(new=edit.old) for edit in edits if edit.old])
+                item.record_edits([edit._replace(new=edit.old) for edit in edits if edit.old])
             else:
                 self._instruct(item, task, edits)
             items.append(item)
@@ -77,8 +75,8 @@ class Material:
             for original_text, variant_text, accepted, explanation in task.practice:
                 item = Item(study=self.study, kind=Kind.PRACTICE, task=task.code, accepted=accepted)
                 item.source = len(self._numbers) + len(items) + 1
-                item.original, item.explanation = self._shown(str(original_text)), str(explanation)
-                _record(item, find_edits(item.original, self._shown(str(variant_text))))
+                item.original, item.explanation = self.plan.form.apply(str(original_text)), str(explanation)
+                item.record_edits(find_edits(item.original, self.plan.form.apply(str(variant_text))))
                 items.append(item)
         return items
 
@@ -103,26 +101,20 @@ class Material:
         breaks = [match.start() for match in _SENTENCE_END.finditer(item.original)] or [len(item.original)]
         at = breaks[len(breaks) // 2]
         item.accepted = [choice]
-        sentence = " " + self._shown(sentence)
+        sentence = " " + self.plan.form.apply(sentence)
         before = [edit for edit in edits if edit.end <= at]
         after = [e._replace(start=e.start + len(sentence), end=e.end + len(sentence)) for e in edits if e.start > at]
         # In both versions and so never highlighted: only reading finds it.
         item.original = item.original[:at] + sentence + item.original[at:]
-        _record(item, before + after)
+        item.record_edits(before + after)
 
     def _texts(self, versions: list[Version]) -> Iterator[tuple[str, str]]:
         wanted = (self.plan.success(version).example for version in versions)
         while ids := list(islice(wanted, READ_AT_ONCE)):
             rows = Example.objects.filter(pk__in=ids).values_list("pk", "original", "adversarial")
-            texts = {pk: (self._shown(original), self._shown(variant)) for pk, original, variant in rows}
+            texts = {
+                pk: (self.plan.form.apply(original), self.plan.form.apply(variant)) for pk, original, variant in rows
+            }
             if len(texts) < len(set(ids)):
                 raise InputError("One of this study's runs was deleted while its texts were being copied.")
             yield from (texts[pk] for pk in ids)
-
-    def _shown(self, text: str) -> str:
-        return uniform(text, lowercased=self.study.lowercased, respaced=self.study.respaced)
-
-
-def _record(item: Item, edits: list[Edit]) -> None:
-    item.edit_rows = [list(edit) for edit in edits]
-    item.words, _positions, item.edit_rate, item.cv, item.gap_score = edit_metrics(item.original, edits)

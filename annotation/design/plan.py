@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
 
-from annotation.design.appearance import Form, common_form
+from annotation.design.appearance import common_form
 from annotation.design.layout import Layout, lay_out
 from annotation.design.sampling import Sampler, Version
 from annotation.design.successes import Offer, Success, read_offers
@@ -13,6 +13,7 @@ from annotation.models import Kind, Method, Study
 from annotation.questions import LABEL, SIMILARITY, Task
 from annotation.stats.planner import CHOICES, LEAST_SHARED_SOURCES, RATINGS, Components, Size, detectable_difference
 from attacks.errors import InputError
+from attacks.formats.uniform import TextForm
 from attacks.models import Run
 from attacks.services.comparability import victim_warnings
 
@@ -38,7 +39,7 @@ class Plan:
     layout: Layout
     checks: list[tuple[Kind, Task, int]]  # each with its source
     labels: list[str]
-    form: Form
+    form: TextForm
     notes: list[str]
 
     @property
@@ -153,11 +154,10 @@ def _obstacle_to_labels(study: Study, offers: list[Offer], labels: list[str]) ->
     return ""
 
 
-def _notes_on_runs(offers: list[Offer], form: Form) -> list[str]:
+def _notes_on_runs(offers: list[Offer], form: TextForm) -> list[str]:
     notes = victim_warnings(offer.method.victim for offer in offers)
-    forms = {"in lower case": form.lowercased, "with standard spacing": form.respaced}
-    if used := [form for form, needed in forms.items() if needed]:
-        notes.append(f"All texts will be shown {' and '.join(used)}, or one tool’s output would stand out.")
+    if form.looks:
+        notes.append(f"All texts will be shown {' and '.join(form.looks)}, or one tool’s output would stand out.")
     return notes
 
 

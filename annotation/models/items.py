@@ -1,8 +1,9 @@
 from django.db import models
 
 from annotation.models.studies import Study
-from attacks.engine.edits import Edit, apply_edits
+from attacks.engine.text.edits import apply_edits
 from attacks.models import Run
+from attacks.models.shared import EditedText
 
 ORIGINAL = "original"  # stands for the method of an unchanged text, so no method may have this name
 
@@ -40,7 +41,7 @@ class Kind(models.IntegerChoices):
 CHECKS = [Kind.INSTRUCTED, Kind.IDENTICAL]
 
 
-class Item(models.Model):
+class Item(EditedText):
     """A frozen text in the form that volunteers see: a variant, an original, a check or a piece of practice."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
@@ -51,17 +52,12 @@ class Item(models.Model):
     )
     shared = models.BooleanField(default=False, help_text="The stratum: whether every method flipped this source.")
     label = models.CharField(max_length=100, blank=True, help_text="The source's true class, if known.")
-    words = models.PositiveIntegerField(default=0)
-    edit_rate = models.FloatField(default=0)
-    cv = models.FloatField(null=True, blank=True)
-    gap_score = models.FloatField(null=True, blank=True)
 
     # Only for checks and practice, which every volunteer gets.
     task = models.PositiveSmallIntegerField(null=True, blank=True)
     accepted = models.JSONField(default=list, blank=True, help_text="The choices that pass.")
     explanation = models.TextField(blank=True)
 
-    edit_rows = models.JSONField(default=list, blank=True, help_text="[start, end, old, new], in text order.")
     original = models.TextField()
 
     class Meta:
@@ -69,10 +65,6 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"Source {self.source}"
-
-    @property
-    def edits(self) -> list[Edit]:
-        return [Edit(*row) for row in self.edit_rows]
 
     @property
     def text(self) -> str:

@@ -8,6 +8,7 @@ from annotation.models import validators, wording
 from annotation.models.validators import between
 from annotation.questions import SIMILARITY, TASKS, Task
 from attacks.models import Job, Run
+from attacks.models.shared import HasTextForm
 
 
 def new_token() -> str:
@@ -45,7 +46,7 @@ class StudyManager(models.Manager["Study"]):
         return super().get_queryset().exclude(state=State.DELETED)
 
 
-class Study(models.Model):
+class Study(HasTextForm, models.Model):
     """The defaults are the "Recommended" template. After launch, only `ALWAYS_EDITABLE` may change."""
 
     DESIGN = (

@@ -85,7 +85,7 @@ def _manifest(study: Study, report: Report) -> dict[str, object]:
         "launched_at": study.launched_at,
         "closed_at": study.closed_at,
         "tasks": [task.name for task in study.tasks],
-        "design": {name: getattr(study, name) for name in (*Study.DESIGN, "entry", "lowercased", "respaced")},
+        "design": {name: getattr(study, name) for name in (*Study.DESIGN, "entry")} | study.text_form._asdict(),
         "wording": {name: getattr(study, name) for name in Study.WORDING},
         "options": {task.name: study.options(task) for task in study.tasks},
         "attacks": [

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from annotation.models import ORIGINAL, Answer, Item, Kind, Study, Volunteer
 from annotation.questions import TASK_BY_CODE, TASKS
 from annotation.reports.items import TALLIES, VALIDATED, with_tallies
-from attacks.engine.edits import Edit, apply_edits
+from attacks.engine.text.edits import Edit, apply_edits
 from attacks.errors import InputError
 from attacks.formats.writers import find_format
 from attacks.services.exports import PAGE_ROWS, Export, paged

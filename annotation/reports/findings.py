@@ -26,7 +26,7 @@ from annotation.stats.estimates import Estimate, Scale, d_prime, difference, hol
 from annotation.stats.jackknife import Sample
 from annotation.stats.planner import LEAST_SHARED_SOURCES
 from annotation.stats.validity import validated_rate, validity
-from attacks.engine.metrics import wilson
+from attacks.engine.metrics.intervals import wilson
 from attacks.services.comparability import victim_warnings
 
 _MOST_POINTS = 11  # a finer scale gets no distribution

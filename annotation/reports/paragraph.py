@@ -39,7 +39,7 @@ def _materials(study: Study, methods: list[Method]) -> Iterator[str]:
         f"{_listed(m.victim for m in methods)} on {_listed(m.dataset for m in methods)}{limit}."
     )
     yield from _attack_settings(methods)
-    if forms := ["in lower case"] * study.lowercased + ["with standard spacing"] * study.respaced:
+    if forms := study.text_form.looks:
         yield f"Every text was shown {_listed(forms)}, so that formatting could not give a variant away."
 
 

@@ -79,4 +79,4 @@ def _edits_by_tenth(run: Run) -> list[float]:
 
 def _only_reformats(run: Run, old: str, new: str) -> bool:
     """Another tool may have lower-cased or re-spaced its whole output, and that is no part of the attack."""
-    return (run.lowercased or run.respaced) and "".join(old.lower().split()) == "".join(new.lower().split())
+    return any(run.text_form) and "".join(old.lower().split()) == "".join(new.lower().split())

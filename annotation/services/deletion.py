@@ -2,10 +2,10 @@ from django.db import transaction
 
 from annotation.models import State, Step, Study
 from annotation.services.studies import lock
+from attacks.jobs import queue
+from attacks.jobs.leases import Lease
 from attacks.models import Job
-from attacks.services import jobs
 from attacks.services.deletion import delete_in_batches
-from attacks.services.leases import Lease
 
 MOST_PLACES_AT_ONCE = 5000  # a larger study is launched and deleted by a worker
 
@@ -27,10 +27,10 @@ def delete_study(study: Study) -> None:
     with transaction.atomic():
         study = lock(study.pk)
         Study.objects.filter(pk=study.pk).update(state=State.DELETED)
-        jobs.cancel(Job.objects.filter(pk=study.launch_job_id or 0))
-        job = jobs.enqueue(kind="clear_study", title=f"Deleting {study}", arguments={"study": study.pk})
+        queue.cancel(Job.objects.filter(pk=study.launch_job_id or 0))
+        job = queue.enqueue(kind="clear_study", title=f"Deleting {study}", arguments={"study": study.pk})
     if (study.launched or not study.launch_job_id) and study.planned_answers <= MOST_PLACES_AT_ONCE:
-        jobs.work(job.pk)
+        queue.work(job.pk)
 
 
 def clear_study(lease: Lease) -> None:

@@ -16,9 +16,9 @@ from annotation.models import Place, State, Study
 from annotation.services.deletion import MOST_PLACES_AT_ONCE, clear_material
 from annotation.services.studies import lock
 from attacks.errors import InputError, WrongState
+from attacks.jobs import queue
+from attacks.jobs.leases import Lease, LeaseLost
 from attacks.models import Job, Status
-from attacks.services import jobs
-from attacks.services.leases import Lease, LeaseLost
 
 ITEM_BATCH = 500
 PLACE_BATCH = 2000
@@ -44,10 +44,10 @@ def launch(study: Study, *, wait: bool = False) -> Job | None:
             job.due_at = timezone.now() + settings.JOB_LEASE
             job.save()
         else:
-            jobs.enqueue_all([job])
+            queue.enqueue_all([job])
         Study.objects.filter(pk=study.pk).update(launch_job=job)
     if here:
-        jobs.work(job.pk)
+        queue.work(job.pk)
         job.refresh_from_db()
     study.refresh_from_db()
     if job.status == Status.FAILED:

@@ -19,9 +19,9 @@ from annotation.services.answering import shown, take_step
 from annotation.services.joining import Arrival, NoRoom, join
 from annotation.services.launching import launch
 from attacks.errors import InputError
+from attacks.jobs import queue
+from attacks.jobs.leases import Lease
 from attacks.models import Job
-from attacks.services import jobs
-from attacks.services.leases import Lease
 
 Report = Callable[[int, int], None]
 DROP_OUT = 0.1
@@ -42,7 +42,7 @@ def simulate(
 @transaction.atomic
 def simulate_later(study: Study) -> Job:
     copy = _simulated_copy(study, {}, seed=0)
-    return jobs.enqueue(kind="simulate", title=f"Simulating {study}", arguments={"study": copy.pk})
+    return queue.enqueue(kind="simulate", title=f"Simulating {study}", arguments={"study": copy.pk})
 
 
 def fill_copy(lease: Lease) -> None:

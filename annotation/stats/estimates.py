@@ -8,7 +8,7 @@ import numpy as np
 
 from annotation.stats.distributions import Floats, normal_quantiles, t_quantile, two_sided_p
 from annotation.stats.jackknife import Sample, Statistic, Variance, jackknife
-from attacks.engine.metrics import wilson
+from attacks.engine.metrics.intervals import wilson
 
 
 class Scale(NamedTuple):

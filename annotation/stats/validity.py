@@ -8,7 +8,7 @@ import numpy as np
 from annotation.stats.distributions import Codes, Floats
 from annotation.stats.estimates import Estimate, bounded
 from annotation.stats.jackknife import Sample, Variance
-from attacks.engine.metrics import wilson
+from attacks.engine.metrics.intervals import wilson
 
 
 def validity(similar: Sample, labels: Sample, strata: Codes, weights: Sequence[float]) -> Estimate:

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Entry, Item, Kind, Page, Step, Study
 from annotation.questions import SIMILARITY, TASK_BY_CODE
-from attacks.engine.edits import pieces
-from attacks.engine.words import named_fields
+from attacks.engine.text.edits import pieces
+from attacks.engine.text.words import named_fields
 
 MOST_OPTIONS_IN_A_BAR = 6
 

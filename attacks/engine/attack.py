@@ -9,20 +9,20 @@ from typing import Literal
 
 import numpy as np
 
+from attacks.engine.candidates import load_lexicon
 from attacks.engine.constraints import load_constraint
 from attacks.engine.constraints.base import TextConstraint
-from attacks.engine.edits import Edit, pieces
-from attacks.engine.goal import Goal
-from attacks.engine.lexicons import load_lexicon
 from attacks.engine.plugins import resolve
 from attacks.engine.recipes import METHODS, Recipe
 from attacks.engine.sampling import find_class
-from attacks.engine.scorer import Exhausted, Limits, Scorer
-from attacks.engine.swaps import Swaps, find_swaps
-from attacks.engine.text import Text
+from attacks.engine.search.scorer import Exhausted, Limits, Scorer
+from attacks.engine.search.swaps import Swaps, find_swaps
+from attacks.engine.text.edits import Edit, pieces
+from attacks.engine.text.spans import SplitText
+from attacks.engine.text.words import digest
 from attacks.engine.victims import load_victim
 from attacks.engine.victims.base import Probe, Victim, softmax
-from attacks.engine.words import digest
+from attacks.engine.victims.goal import Goal
 
 MAX_WORDS = 20_000  # of a longer text, only so many at the start are edited
 
@@ -63,7 +63,7 @@ class Attack:
         self._arguments = {name + "_" * keyword.iskeyword(name): value for name, value in recipe.parameters.items()}
         # What loads on first use should not count against the first text's deadline. Errors belong to real texts.
         with contextlib.suppress(Exception):
-            self.swaps(victim.probe(Text("It was a good story.")))
+            self.swaps(victim.probe(SplitText("It was a good story.")))
 
     def run(self, text: str, label: int | str | None = None) -> Result:
         """Attack a text whose true class has this number or name; without one, whatever the victim says is true.
@@ -90,7 +90,7 @@ class Attack:
         if label not in (None, predicted) or predicted == self.target:
             return replace(unchanged, outcome="skipped")
 
-        probe = self.victim.probe(Text(string))
+        probe = self.victim.probe(SplitText(string))
         scorer = Scorer(
             probe,
             self.swaps(probe),

@@ -6,7 +6,7 @@ from pathlib import Path
 import pooch
 import requests
 
-from attacks.engine.hub import model_folder
+from attacks.engine.language.hub import model_folder
 from attacks.engine.resources import HUB_MODELS, RESOURCES, Download, resource_place
 from attacks.errors import InputError
 

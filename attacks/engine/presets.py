@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from attacks.engine.methods import Parameter, Value
+from attacks.engine.search.methods import Parameter, Value
 
 
 class Part(NamedTuple):
@@ -21,14 +21,14 @@ class Preset(NamedTuple):
 
 
 LEXICONS = {
-    "wordnet": Part("The bundled synonyms, from WordNet.", "attacks.engine.lexicons.wordnet:WordNetLexicon"),
-    "victim": Part("Neighbours in the victim's own embedding.", "attacks.engine.lexicons.nearest:VictimLexicon"),
+    "wordnet": Part("The bundled synonyms, from WordNet.", "attacks.engine.candidates.wordnet:WordNetLexicon"),
+    "victim": Part("Neighbours in the victim's own embedding.", "attacks.engine.candidates.nearest:VictimLexicon"),
     "counter-fitted": Part(
-        "Counter-fitted neighbours; fetch them first.", "attacks.engine.lexicons.table:CounterFittedLexicon"
+        "Counter-fitted neighbours; fetch them first.", "attacks.engine.candidates.table:CounterFittedLexicon"
     ),
     "masked-lm": Part(
         "Words that a masked language model would put in the same place.",
-        "attacks.engine.lexicons.masked_lm:MaskedLmLexicon",
+        "attacks.engine.candidates.masked_lm:MaskedLmLexicon",
     ),
 }
 

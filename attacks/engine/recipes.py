@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from attacks.engine.methods import METHODS, Value
 from attacks.engine.presets import CONSTRAINTS, LEXICONS, PRESETS
+from attacks.engine.search.methods import METHODS, Value
 from attacks.errors import InputError
 
 __all__ = ["CONSTRAINTS", "LEXICONS", "METHODS", "PRESETS", "Recipe"]

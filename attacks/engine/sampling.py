@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from attacks.engine.metrics import wilson
+from attacks.engine.metrics.intervals import wilson
 from attacks.errors import InputError
 
 CHECKED = 50  # texts on which labels are checked, however few are wanted

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from attacks.engine.words import digest
+from attacks.engine.text.words import digest
 from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.examples import ForeignExample, read_examples

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from attacks.engine.edits import Edit, find_edits
+from attacks.engine.text.edits import Edit, find_edits
+from attacks.formats.uniform import TextForm
 
 # An attack may do either by chance, now and then. A table may also mix the output of several tools.
 TELLING_SHARE = 0.05
@@ -35,12 +36,11 @@ class Reformatting:
         self.respaced_pairs += any(map(_only_moves_spaces, edits))
 
     @property
-    def lowercased(self) -> bool:
-        return self.lowercased_pairs > TELLING_SHARE * self.cased
-
-    @property
-    def respaced(self) -> bool:
-        return self.respaced_pairs > TELLING_SHARE * self.examined
+    def form(self) -> TextForm:
+        return TextForm(
+            lowercased=self.lowercased_pairs > TELLING_SHARE * self.cased,
+            respaced=self.respaced_pairs > TELLING_SHARE * self.examined,
+        )
 
 
 def _only_moves_spaces(edit: Edit) -> bool:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from attacks.engine.edits import Edit, pieces
-from attacks.engine.words import FIELD_NAME, named_fields
+from attacks.engine.text.edits import Edit, pieces
+from attacks.engine.text.words import FIELD_NAME, named_fields
 
 COLUMNS = (
     "original_text",

@@ -1,8 +1,12 @@
 """One form for all the texts of a study, so that a tool's lower-casing or re-spacing cannot give its variants away."""
 
 import re
+from collections.abc import Mapping
+from itertools import compress
+from typing import Any, NamedTuple
 
-from attacks.engine.words import named_fields, readable
+from attacks.engine.text.edits import Edit, find_edits
+from attacks.engine.text.words import named_fields, readable
 
 # Named here, not as "all but letters", so that look-alike letters, combining marks and invisible characters stay put.
 _PUNCTUATION = r"!-/:-@\[-`{-~¡-¬®-±´¶-¸»¿‐-‧‰-⁞€"
@@ -19,16 +23,45 @@ _INSIDE_NUMBER = re.compile(r"(?<=\d) (\.|,(?= \d{3}\b)|:(?= \d{2}\b)) (?=\d)")
 _CLOSE_UP = re.compile(r" (?=[.,;:!?%)\]”…])|(?<=[(\[“$£€]) |(?<=-) (?=-)")
 
 
-def uniform(text: str, *, lowercased: bool, respaced: bool) -> str:
-    """The text as people read it (see `readable`), in lower case and with standard spacing where asked."""
-    text = _ATTACKED_BREAK.sub("<br />", text)
-    if respaced:
-        text = readable(_SPACED_ENTITY.sub(r"&\1\2;", _SPACED_TAG.sub(r"<\1\2\3>", text)))
-        fields = named_fields(text)
-        text = "\n".join(f"{name}: {_respace(value)}" for name, value in fields) if fields else _respace(text)
-    else:
-        text = readable(text)
-    return text.lower() if lowercased else text
+class TextForm(NamedTuple):
+    """What a tool did to all its texts, and so what a study must do to everyone's."""
+
+    lowercased: bool = False
+    respaced: bool = False
+
+    @classmethod
+    def of(cls, record: Mapping[str, Any]) -> "TextForm":
+        """From JSON that has its keys among others."""
+        return cls(*(record.get(part, False) for part in cls._fields))
+
+    def __or__(self, other: "TextForm") -> "TextForm":
+        return TextForm(self.lowercased or other.lowercased, self.respaced or other.respaced)
+
+    @property
+    def changes(self) -> list[str]:
+        """As in "The tool lower-cased and re-spaced them"."""
+        return list(compress(["lower-cased", "re-spaced"], self))
+
+    @property
+    def looks(self) -> list[str]:
+        """As in "They are shown in lower case"."""
+        return list(compress(["in lower case", "with standard spacing"], self))
+
+    def apply(self, text: str) -> str:
+        """The text as people read it (see `readable`), in this form."""
+        text = _ATTACKED_BREAK.sub("<br />", text)
+        if self.respaced:
+            text = readable(_SPACED_ENTITY.sub(r"&\1\2;", _SPACED_TAG.sub(r"<\1\2\3>", text)))
+            fields = named_fields(text)
+            text = "\n".join(f"{name}: {_respace(value)}" for name, value in fields) if fields else _respace(text)
+        else:
+            text = readable(text)
+        return text.lower() if self.lowercased else text
+
+    def compare(self, original: str, variant: str) -> tuple[str, list[Edit]]:
+        """The original in this form, and the edits that are left when the variant is too."""
+        shown = self.apply(original)
+        return shown, find_edits(shown, self.apply(variant))
 
 
 def _respace(text: str) -> str:

@@ -1,7 +1,7 @@
+from attacks.jobs.models import Job
+from attacks.jobs.status import Status
 from attacks.models.datasets import Dataset, Text
-from attacks.models.jobs import Job
 from attacks.models.runs import Example, Outcome, Run
-from attacks.models.status import Status
 from attacks.models.uploads import Upload, UploadPart
 from attacks.models.victims import TrainedVictim
 

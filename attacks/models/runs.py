@@ -1,10 +1,9 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from attacks.engine.edits import Edit
-from attacks.engine.metrics import edit_metrics
+from attacks.jobs.status import UNFINISHED, Status
 from attacks.models.datasets import Dataset, Text
-from attacks.models.status import UNFINISHED, Status
+from attacks.models.shared import EditedText, HasTextForm
 
 MAX_COUNT = 1_000_000
 _COUNT_RANGE = [MinValueValidator(1), MaxValueValidator(MAX_COUNT)]
@@ -16,7 +15,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(models.Q(imported=False) | models.Q(status=Status.DONE))
 
 
-class Run(models.Model):
+class Run(HasTextForm, models.Model):
     """One method against one victim on a sample of a data set, made here or imported from another tool."""
 
     name = models.CharField(max_length=200)
@@ -78,24 +77,19 @@ class Outcome(models.TextChoices):
     ERROR = "error"
 
 
-class Example(models.Model):
+class Example(EditedText):
     run = models.ForeignKey(Run, models.CASCADE, related_name="examples", db_index=False)
     position = models.PositiveIntegerField(help_text="In the run's sample or file, from 0.")
     text = models.ForeignKey(Text, models.CASCADE, related_name="examples")
     outcome = models.CharField(max_length=10, choices=Outcome)
     queries = models.PositiveIntegerField(null=True, blank=True)
     seconds = models.FloatField(default=0)
-    words = models.PositiveIntegerField(default=0)
-    edit_rate = models.FloatField(default=0)
-    cv = models.FloatField(null=True, blank=True)
-    gap_score = models.FloatField(null=True, blank=True)
     class_before = models.CharField(max_length=100, blank=True)
     class_after = models.CharField(max_length=100, blank=True)
     confidence_before = models.FloatField(null=True, blank=True)
     confidence_after = models.FloatField(null=True, blank=True)
     error = models.TextField(blank=True)
     # The long columns come last: SQLite then reads the short ones without walking overflow pages.
-    edit_rows = models.JSONField(default=list, blank=True, help_text="[start, end, old, new], in text order.")
     original = models.TextField(help_text="As attacked; another tool's log may spell the text its own way.")
     adversarial = models.TextField(blank=True)
 
@@ -104,12 +98,3 @@ class Example(models.Model):
 
     def __str__(self) -> str:
         return f"Example {self.position + 1}"
-
-    @property
-    def edits(self) -> list[Edit]:
-        return [Edit(*row) for row in self.edit_rows]
-
-    def record_edits(self, edits: list[Edit]) -> None:
-        """Set the edits of `original`, and the figures that follow from them."""
-        self.edit_rows = [list(edit) for edit in edits]
-        self.words, _, self.edit_rate, self.cv, self.gap_score = edit_metrics(self.original, edits)

@@ -5,9 +5,9 @@ from collections import deque
 from typing import NamedTuple
 
 from attacks.engine.attack import Result
+from attacks.jobs import queue
+from attacks.jobs.leases import Lease
 from attacks.models import Example, Job, Outcome, Run, Status, Text
-from attacks.services import jobs
-from attacks.services.leases import Lease
 from attacks.services.loading import attack_of
 
 SECONDS_BETWEEN_SAVES = 1.0
@@ -31,14 +31,14 @@ def attack_chunk(lease: Lease) -> None:
     left = deque(places)
     while left and wanted > 0:
         if unsaved and time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:  # shows progress, and notices a cancel
-            if jobs.awaited():  # make way, since a slow victim's chunk can take minutes
+            if queue.awaited():  # make way, since a slow victim's chunk can take minutes
                 break
             with lease.saving():
                 Example.objects.bulk_create(unsaved)
             unsaved, saved_at = [], time.monotonic()
         place = left.popleft()
         body = bodies[place.text_id]
-        if lease.job.attempt == jobs.MAX_ATTEMPTS:
+        if lease.job.attempt == queue.MAX_ATTEMPTS:
             result = Result("error", body, body, error="The worker died every time that it attacked this text.")
         else:
             result = attack_of(run).run(body, place.true_class)
@@ -47,7 +47,7 @@ def attack_chunk(lease: Lease) -> None:
     with lease.finishing():
         Example.objects.bulk_create(unsaved)
         if left and wanted > 0:
-            jobs.enqueue(kind="chunk", run=run, arguments={"places": list(left)})
+            queue.enqueue(kind="chunk", run=run, arguments={"places": list(left)})
         _finish_if_complete(run)
     return None
 
@@ -59,7 +59,7 @@ def _retry_one_by_one(lease: Lease, places: list[Place]) -> None:
         span = places[0].position, places[-1].position
         saved = set(run.examples.filter(position__range=span).values_list("position", flat=True))
         left = [place for place in places if place.position not in saved]
-        jobs.enqueue_all([Job(kind="chunk", run=run, arguments={"places": [place]}) for place in left])
+        queue.enqueue_all([Job(kind="chunk", run=run, arguments={"places": [place]}) for place in left])
 
 
 def _successes_wanted(run: Run, position: int) -> float:
@@ -83,6 +83,6 @@ def _finish_if_complete(run: Run) -> None:
             if run.examples.filter(position__lte=last).count() == last + 1:
                 run.examples.filter(position__gt=last).delete()
                 Run.objects.filter(pk=run.pk).update(size=last + 1)
-                jobs.end_run(run.pk, Status.DONE)
+                queue.end_run(run.pk, Status.DONE)
     if not run.jobs.unfinished().exists():
-        jobs.end_run(run.pk, Status.DONE)
+        queue.end_run(run.pk, Status.DONE)

@@ -5,9 +5,9 @@ import time
 from django.db import transaction
 from django.db.models import Model, QuerySet
 
+from attacks.jobs import queue
+from attacks.jobs.leases import Lease
 from attacks.models import Dataset, Run, Status
-from attacks.services import jobs
-from attacks.services.leases import Lease
 
 BATCH = 5000
 
@@ -24,7 +24,7 @@ def delete_run(run: Run) -> None:
     # A run that has lost some examples must not pass for a finished one, should we die half-way.
     with transaction.atomic():
         Run.objects.filter(pk=run.pk).update(status=Status.CANCELLED)
-        jobs.cancel(run.jobs.all())
+        queue.cancel(run.jobs.all())
     delete_in_batches(run.examples.all())
     run.delete()
 
@@ -35,7 +35,7 @@ def delete_dataset(dataset: Dataset) -> None:
         delete_run(run)
     with transaction.atomic():
         Dataset.objects.filter(pk=dataset.pk).update(ready=False, fingerprint="")
-        jobs.enqueue(kind="clear", title=f"Deleting {dataset}", arguments={"dataset": dataset.pk})
+        queue.enqueue(kind="clear", title=f"Deleting {dataset}", arguments={"dataset": dataset.pk})
 
 
 def erase_dataset(dataset: Dataset) -> None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from attacks.engine.edits import Edit
+from attacks.engine.metrics.placement import EDIT_FIGURES
+from attacks.engine.text.edits import Edit
 from attacks.errors import InputError
 from attacks.formats import textattack
 from attacks.formats.writers import FORMATS, find_format
@@ -15,7 +16,7 @@ PAGE_ROWS = 500
 RUN_FORMATS = (*FORMATS, "textattack")
 _EXAMPLE_FIELDS = (
     *("original", "adversarial", "outcome", "queries", "class_before", "class_after"),
-    *("confidence_before", "confidence_after", "words", "edit_rate", "cv", "gap_score", "error"),
+    *("confidence_before", "confidence_after", *EDIT_FIGURES, "error"),
 )
 
 

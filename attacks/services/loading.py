@@ -10,7 +10,7 @@ from attacks.engine.attack import Attack
 from attacks.engine.recipes import Recipe
 from attacks.engine.victims import load_victim
 from attacks.engine.victims.base import Victim
-from attacks.engine.victims.cnn import Cnn
+from attacks.engine.victims.cnn.victim import Cnn
 from attacks.errors import InputError
 from attacks.models import Run, TrainedVictim
 from attacks.services.catalogue import BUNDLED_VICTIM

@@ -10,8 +10,9 @@ from django.db import transaction
 
 from attacks.engine.recipes import METHODS, Recipe
 from attacks.errors import InputError
+from attacks.jobs import queue
 from attacks.models import Dataset, Run, Status
-from attacks.services import catalogue, jobs
+from attacks.services import catalogue
 
 
 @transaction.atomic
@@ -58,14 +59,14 @@ def start_runs(
         )
         run.full_clean()
         run.save()
-        jobs.enqueue(kind="sample", arguments={}, run=run)
+        queue.enqueue(kind="sample", arguments={}, run=run)
         runs.append(run)
     return runs
 
 
 def cancel_run(run: Run) -> None:
     """The examples made so far stay."""
-    jobs.end_run(run.pk, Status.CANCELLED)
+    queue.end_run(run.pk, Status.CANCELLED)
 
 
 def _require_offered(victim: str, lexicon: str, constraints: Sequence[str]) -> None:

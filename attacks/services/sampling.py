@@ -6,12 +6,12 @@ from dataclasses import asdict
 import numpy as np
 
 from attacks.engine.sampling import draw_sample
+from attacks.engine.text.words import digest
 from attacks.engine.victims.base import Victim
-from attacks.engine.words import digest
 from attacks.errors import InputError
+from attacks.jobs import queue
+from attacks.jobs.leases import Lease
 from attacks.models import Job, Run, Status, Text
-from attacks.services import jobs
-from attacks.services.leases import Lease
 from attacks.services.loading import attack_of
 
 LARGEST_CHUNK = 100
@@ -53,7 +53,7 @@ def draw_run_sample(lease: Lease) -> None:
             recipe=asdict(attack.recipe) | {"lexicon": run.recipe["lexicon"] or attack.recipe.lexicon},
         )
         chunks = [places[start : start + size] for start in range(0, len(places), size)]
-        jobs.enqueue_all([Job(kind="chunk", run=run, arguments={"places": chunk}) for chunk in chunks])
+        queue.enqueue_all([Job(kind="chunk", run=run, arguments={"places": chunk}) for chunk in chunks])
     return None
 
 
@@ -85,4 +85,4 @@ def _narrow_down(lease: Lease, in_hand: list[int]) -> None:
     if len(fatal) > MOST_FATAL_TEXTS:
         raise InputError("The victim kills the worker on one text after another. It may be out of memory.")
     with lease.finishing():
-        jobs.enqueue(kind="sample", run=lease.run, arguments={"suspects": suspects + in_hand, "fatal": fatal})
+        queue.enqueue(kind="sample", run=lease.run, arguments={"suspects": suspects + in_hand, "fatal": fatal})

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Avg, Count, Q, Sum
 
-from attacks.engine.metrics import wilson
+from attacks.engine.metrics.intervals import wilson
 from attacks.models import Example, Outcome, Run
 
 

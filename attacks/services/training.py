@@ -5,10 +5,10 @@ from typing import Any
 
 from django.conf import settings
 
-from attacks.engine.training import train_cnn
+from attacks.engine.victims.cnn.training import train_cnn
 from attacks.errors import InputError
+from attacks.jobs.leases import Lease
 from attacks.models import Dataset, TrainedVictim
-from attacks.services.leases import Lease
 from attacks.services.victims import check_training
 
 

@@ -13,14 +13,14 @@ from django.utils import timezone
 from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.example_survey import check_class_names
+from attacks.jobs import queue
+from attacks.jobs.leases import Lease
+from attacks.jobs.status import UNFINISHED
 from attacks.models import Job, Upload, UploadPart
-from attacks.models.status import UNFINISHED
-from attacks.services import jobs
 from attacks.services.imports import staging
 from attacks.services.imports.examples import checked_details, import_examples
 from attacks.services.imports.previews import preview_examples, preview_texts
 from attacks.services.imports.texts import check_name_is_free, checked_name, find_twin, import_texts
-from attacks.services.leases import Lease
 
 PART_BYTES = limits.MB
 # A file up to this size is dealt with while the user waits.
@@ -93,8 +93,8 @@ def import_upload(lease: Lease) -> None:
 @transaction.atomic
 def _enqueue(upload: Upload, kind: str, title: str, arguments: dict[str, Any]) -> Job:
     """An upload has one job at a time, so a second click replaces the first."""
-    jobs.cancel(Job.objects.filter(uploads=upload))
-    upload.job = jobs.enqueue(kind=kind, title=title, arguments=arguments)
+    queue.cancel(Job.objects.filter(uploads=upload))
+    upload.job = queue.enqueue(kind=kind, title=title, arguments=arguments)
     upload.save(update_fields=["job"])
     return upload.job
 

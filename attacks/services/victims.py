@@ -3,9 +3,10 @@
 from typing import Any
 
 from attacks.errors import InputError
+from attacks.jobs import queue
+from attacks.jobs.status import UNFINISHED
 from attacks.models import Dataset, Job, Run, TrainedVictim
-from attacks.models.status import UNFINISHED
-from attacks.services import catalogue, jobs
+from attacks.services import catalogue
 
 
 def check_training(*, dataset: Dataset, name: str) -> None:
@@ -22,7 +23,7 @@ def start_training(*, dataset: Dataset, name: str, vectors: str = "", seed: int 
     if vectors:
         catalogue.require(vectors, catalogue.vectors(), "vectors")
     arguments: dict[str, Any] = {"dataset": dataset.pk, "name": name, "vectors": vectors, "seed": seed}
-    return jobs.enqueue(kind="train", title=f"Training {name}", arguments=arguments)
+    return queue.enqueue(kind="train", title=f"Training {name}", arguments=arguments)
 
 
 def delete_victim(victim: TrainedVictim) -> None:

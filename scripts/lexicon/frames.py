@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from attacks.engine.text import Text
+from attacks.engine.text.spans import SplitText
 
 _Side = dict[str, Counter[str]]  # word -> its neighbour on one side -> uses
 
@@ -25,7 +25,7 @@ class Frames:
     def __init__(self, texts: Iterable[str]) -> None:
         self._counts = Counter[str]()
         self._sides: tuple[_Side, ...] = (defaultdict(Counter), defaultdict(Counter))
-        for text in map(Text, texts):
+        for text in map(SplitText, texts):
             self._counts.update(text.words)
             for word, (before, after) in zip(text.words, text.neighbours, strict=True):
                 self._sides[0][word][before] += 1

@@ -10,8 +10,8 @@ import lemminflect
 from nltk.corpus import wordnet
 from nltk.corpus.reader.wordnet import Synset
 
-from attacks.engine.english import STOP_WORDS
-from attacks.engine.vectors import WordVectors, unit
+from attacks.engine.language.vectors import WordVectors, unit
+from attacks.engine.text.english import STOP_WORDS
 from lexicon.tagging import Uses
 
 Senses = dict[tuple[str, str], list[str]]  # (lemma, WordNet's part of speech) -> lemmas

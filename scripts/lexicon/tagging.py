@@ -1,4 +1,4 @@
-"""Distils NLTK's tagger into the small table that `attacks.engine.english.Tagger` reads."""
+"""Distils NLTK's tagger into the small table that `attacks.engine.text.english.Tagger` reads."""
 
 import json
 import re
@@ -11,8 +11,8 @@ import numpy as np
 import safetensors.numpy
 from nltk.corpus import wordnet
 
-from attacks.engine.english import LOG_SCALE, STOP_WORDS, TAGS
-from attacks.engine.words import fold, is_word, readable
+from attacks.engine.text.english import LOG_SCALE, STOP_WORDS, TAGS
+from attacks.engine.text.words import fold, is_word, readable
 
 Tagged = list[tuple[str, str]]
 Uses = dict[str, Counter[str]]  # word -> tag -> count

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from advstudy.tokens import make_token
+from advstudy.accounts.tokens import make_token
 from annotation.models import Answer
 from attacks.services.deletion import delete_dataset, delete_run
 from tests.advstudy.access_rules import ADMINISTRATOR, READER, RESEARCHER, RULES, VISITORS, VOLUNTEER

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from django.urls import reverse
 
-from advstudy.tokens import make_token
+from advstudy.accounts.tokens import make_token
 from annotation.services.studies import close, copy_study
 from tests.advstudy.world import HOSTILE, PANEL_ID, World, content_of, every_url
 from tests.annotation.pages import Page

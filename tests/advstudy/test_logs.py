@@ -1,7 +1,7 @@
 import logging
 
-from advstudy.logs import RedactingFormatter
-from advstudy.tokens import make_token
+from advstudy.accounts.tokens import make_token
+from advstudy.server.logs import RedactingFormatter
 from annotation.models.studies import new_token
 
 

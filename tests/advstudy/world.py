@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.core.files.base import ContentFile
 from django.urls import URLResolver, get_resolver, reverse
 
-from advstudy.tokens import make_token
+from advstudy.accounts.tokens import make_token
 from annotation.models import Invitation, Kind
 from annotation.models.validators import ID_PLACEHOLDER
 from annotation.services.exclusions import exclude

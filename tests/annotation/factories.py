@@ -9,8 +9,8 @@ from annotation.services.answering import take_step
 from annotation.services.joining import Arrival, NoRoom, join
 from annotation.services.launching import launch
 from annotation.services.studies import create_study
-from attacks.engine.edits import find_edits
-from attacks.engine.words import digest
+from attacks.engine.text.edits import find_edits
+from attacks.engine.text.words import digest
 from attacks.models import Dataset, Example, Outcome, Run, Status, Text
 
 METHODS = ("greedy", "global", "cv")

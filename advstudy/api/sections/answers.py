@@ -10,7 +10,7 @@ from advstudy.api.inputs import reference
 from advstudy.api.outputs import ROW_FILES, as_is
 from advstudy.api.paging import PageQuery, cursor_field, last_settled_id, page_of, paginate
 from advstudy.api.sections.studies import read_study
-from advstudy.files import download, study_file
+from advstudy.downloads import download, study_file
 from annotation.models import ORIGINAL, Answer, Method, State, Study
 from annotation.questions import TASKS
 from annotation.reports.exports import answer_rows, filter_answers

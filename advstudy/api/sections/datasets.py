@@ -7,7 +7,7 @@ from rest_framework import serializers
 from advstudy.api.endpoints import Call, Section
 from advstudy.api.outputs import ROW_FILES, Record, Shaped
 from advstudy.api.paging import PageQuery, page_of, paginate
-from advstudy.files import download
+from advstudy.downloads import download
 from attacks.models import Dataset
 from attacks.services import deletion, exports
 

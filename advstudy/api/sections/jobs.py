@@ -6,8 +6,8 @@ from rest_framework import serializers
 from advstudy.api.endpoints import Call, Section
 from advstudy.api.outputs import Record, Shaped
 from advstudy.api.paging import PageQuery, page_of, paginate
+from attacks.jobs import queue
 from attacks.models import Job, Status
-from attacks.services import jobs
 
 api = Section("Jobs")
 
@@ -90,5 +90,5 @@ def read_job(call: Call, pk: int) -> Job:
 @api.post("jobs/<int:pk>/cancel", returns=JobSerializer)
 def cancel_job(call: Call, pk: int) -> Job:
     """Cancel a job, unless it is over."""
-    jobs.cancel(Job.objects.filter(pk=pk, run=None))
+    queue.cancel(Job.objects.filter(pk=pk, run=None))
     return read_job(call, pk)

@@ -7,7 +7,7 @@ from advstudy.api.endpoints import Call, Section
 from advstudy.api.outputs import ROW_FILES, as_is
 from advstudy.api.paging import PageQuery, page_of, paginate
 from advstudy.api.sections.studies import launched_study
-from advstudy.files import chart_export, study_file, table_file
+from advstudy.downloads import chart_export, study_file, table_file
 from annotation.models import Kind
 from annotation.reports import typesetting
 from annotation.reports.archive import export_archive
@@ -17,7 +17,7 @@ from annotation.reports.items import TALLIES
 from annotation.reports.paragraph import methods_paragraph
 from annotation.reports.schema import Report
 from annotation.reports.studies import study_report
-from attacks.engine.edits import Edit
+from attacks.engine.text.edits import Edit
 
 api = Section("Results")
 

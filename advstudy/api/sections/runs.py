@@ -10,9 +10,9 @@ from advstudy.api.endpoints import Call, Section
 from advstudy.api.inputs import LARGEST_NUMBER, reference
 from advstudy.api.outputs import ROW_FILES, Record, Shaped, list_of
 from advstudy.api.paging import PageQuery, page_of, paginate
-from advstudy.files import download
-from attacks.engine.edits import Edit
+from advstudy.downloads import download
 from attacks.engine.recipes import METHODS, PRESETS
+from attacks.engine.text.edits import Edit
 from attacks.models import Dataset, Example, Outcome, Run, Status
 from attacks.services import deletion, exports, runs
 from attacks.services.summaries import RunSummary, summarise

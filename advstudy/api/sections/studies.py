@@ -5,12 +5,12 @@ from django.db.models import Prefetch
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
+from advstudy.accounts.roles import Role
 from advstudy.api.endpoints import Call, Section
 from advstudy.api.errors import Refusal
 from advstudy.api.paging import PageQuery, page_of, paginate
 from advstudy.api.sections import study_shapes as shapes
 from advstudy.api.sections.jobs import JobSerializer, done_already
-from advstudy.roles import Role
 from annotation.design.plan import plan_study
 from annotation.design.power import texts_needed
 from annotation.models import Entry, State, Study

@@ -4,10 +4,10 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 
+from advstudy.accounts.roles import Role
 from advstudy.api.endpoints import Call, Section
 from advstudy.api.outputs import Record, Shaped
 from advstudy.api.sections.jobs import JobSerializer, RowProblem, done_already
-from advstudy.roles import Role
 from attacks.formats import examples, limits, texts
 from attacks.models import Job, Upload
 from attacks.services import uploads

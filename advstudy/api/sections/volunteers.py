@@ -5,12 +5,12 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from rest_framework import serializers
 
+from advstudy.accounts.roles import Role
 from advstudy.api.endpoints import Call, Section
 from advstudy.api.outputs import ROW_FILES, Record, Shaped, list_of
 from advstudy.api.paging import PageQuery, page_of, paginate
 from advstudy.api.sections.studies import launched_study, read_study
-from advstudy.files import study_file
-from advstudy.roles import Role
+from advstudy.downloads import study_file
 from annotation.models import Exclusion, Invitation, Progress, Study, Volunteer
 from annotation.reports.payments import payment_rows
 from annotation.services import exclusions, studies

@@ -9,7 +9,7 @@ from django.shortcuts import render
 
 from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.results.lookups import launched_study
-from advstudy.files import study_file, table_file
+from advstudy.downloads import study_file, table_file
 from annotation.models import ORIGINAL, Study
 from annotation.reports import exports, tables
 from annotation.reports.archive import export_archive

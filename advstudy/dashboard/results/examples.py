@@ -11,7 +11,7 @@ from django.template.defaultfilters import pluralize
 from advstudy.dashboard.access import reader
 from advstudy.dashboard.results.lookups import launched_study
 from advstudy.dashboard.results.volunteers import answer_in_words
-from advstudy.files import chart_export, study_file
+from advstudy.downloads import chart_export, study_file
 from annotation.models import Item, Kind, Method, Study
 from annotation.questions import TASKS
 from annotation.reports.charts.patterns import FEATURES, pattern_charts

@@ -7,7 +7,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from advstudy.dashboard.access import reader
-from advstudy.files import chart_export, study_file
+from advstudy.downloads import chart_export, study_file
 from annotation.models import ORIGINAL, Study
 from annotation.models.volunteers import FLAGGED
 from annotation.reports import tables

@@ -6,7 +6,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
 from advstudy.dashboard.access import reader
-from advstudy.files import chart_export, download
+from advstudy.downloads import chart_export, download
 from annotation.reports.runs import PLACED_EXAMPLES, compare_runs
 from annotation.views.numbers import whole_number
 from attacks.models import Run

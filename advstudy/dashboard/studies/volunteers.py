@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.studies.actions import on_study
-from advstudy.files import download
+from advstudy.downloads import download
 from annotation.models import Answer, Kind, Study, Volunteer
 from annotation.models.volunteers import FLAGGED
 from annotation.services import exclusions

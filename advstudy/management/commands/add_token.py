@@ -3,7 +3,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from advstudy.tokens import make_token
+from advstudy.accounts.tokens import make_token
 from attacks.errors import InputError
 from attacks.management import base
 

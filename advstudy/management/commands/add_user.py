@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from advstudy.roles import Role, give_role
+from advstudy.accounts.roles import Role, give_role
 from attacks.management import base
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
-from advstudy import supervisor
-from advstudy.accounts import FIRST_USER, first_password
-from advstudy.demo import demo_study
+from advstudy.accounts.first_user import FIRST_USER, first_password
+from advstudy.management.demo_study import demo_study
+from advstudy.server import supervisor
 from attacks.management import base
 
 

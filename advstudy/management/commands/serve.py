@@ -3,8 +3,8 @@ from typing import Any
 
 from django.urls import reverse
 
-from advstudy import supervisor
-from advstudy.accounts import FIRST_USER, PASSWORD_FILE, first_password
+from advstudy.accounts.first_user import FIRST_USER, PASSWORD_FILE, first_password
+from advstudy.server import supervisor
 from attacks.management import base
 
 

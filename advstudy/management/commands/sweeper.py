@@ -1,7 +1,7 @@
 from typing import Any
 
+from attacks.jobs.tasks import sweep_forever
 from attacks.management import base
-from attacks.tasks import sweep_forever
 
 
 class Command(base.Command):

@@ -1,5 +1,6 @@
 """Rules on what an attack may change."""
 
+from attacks.engine.candidates.base import Lexicon
 from attacks.engine.constraints.base import (
     Constraint,
     PositionConstraint,
@@ -8,7 +9,6 @@ from attacks.engine.constraints.base import (
     TextConstraint,
     WordLimit,
 )
-from attacks.engine.lexicons.base import Lexicon
 from attacks.engine.plugins import resolve
 from attacks.engine.recipes import parse_constraint
 from attacks.engine.victims.base import Victim

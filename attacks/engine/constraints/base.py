@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from attacks.engine.lexicons.base import Lexicon
-from attacks.engine.text import Candidates, Changes, Text, Variant
+from attacks.engine.candidates.base import Lexicon
+from attacks.engine.text.spans import Candidates, Changes, SplitText, Variant
 from attacks.engine.victims.base import Victim
 
 
@@ -17,10 +17,10 @@ class Constraint:
 class PositionConstraint(Constraint):
     """Says which words must stay. Asked once for each text."""
 
-    def protects(self, text: Text, position: int) -> bool:
+    def protects(self, text: SplitText, position: int) -> bool:
         raise NotImplementedError
 
-    def editable(self, text: Text, positions: Sequence[int]) -> list[int]:
+    def editable(self, text: SplitText, positions: Sequence[int]) -> list[int]:
         """Override this instead, to decide for all the words at once."""
         return [position for position in positions if not self.protects(text, position)]
 
@@ -28,10 +28,10 @@ class PositionConstraint(Constraint):
 class SwapConstraint(Constraint):
     """Says which word may stand in for which, in the original text. Asked once for each text."""
 
-    def allows_swap(self, text: Text, position: int, word: str) -> bool:
+    def allows_swap(self, text: SplitText, position: int, word: str) -> bool:
         raise NotImplementedError
 
-    def filter(self, text: Text, candidates: Candidates) -> Candidates:
+    def filter(self, text: SplitText, candidates: Candidates) -> Candidates:
         """Override this instead, to decide for all the swaps at once."""
         return {at: [word for word in words if self.allows_swap(text, at, word)] for at, words in candidates.items()}
 
@@ -46,7 +46,7 @@ class WordLimit(Constraint):
 class Repair(Constraint):
     """Changes a protected word to suit a swap. Such changes count towards the cap."""
 
-    def repairs(self, text: Text, candidates: Candidates) -> dict[tuple[int, str], Changes]:
+    def repairs(self, text: SplitText, candidates: Candidates) -> dict[tuple[int, str], Changes]:
         raise NotImplementedError
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from attacks.engine.chunker import chunker
 from attacks.engine.constraints.base import PositionConstraint, TextConstraint
-from attacks.engine.text import Text, Variant
+from attacks.engine.language.chunker import chunker
+from attacks.engine.text.spans import SplitText, Variant
 
 
 class ProtectEntities(PositionConstraint):
     def __init__(self) -> None:
         self._chunker = chunker()
 
-    def editable(self, text: Text, positions: Sequence[int]) -> list[int]:
+    def editable(self, text: SplitText, positions: Sequence[int]) -> list[int]:
         entities = self._chunker.entities(Variant(text, {}), positions)
         return [at for at in positions if at not in entities]
 
@@ -22,7 +22,7 @@ class OnlyEntities(PositionConstraint, TextConstraint):
     def __init__(self) -> None:
         self._chunker = chunker()
 
-    def editable(self, text: Text, positions: Sequence[int]) -> list[int]:
+    def editable(self, text: SplitText, positions: Sequence[int]) -> list[int]:
         return sorted(self._chunker.entities(Variant(text, {}), positions))
 
     def allows(self, reference: Variant, variant: Variant) -> bool:

@@ -3,10 +3,10 @@
 import re
 from typing import Any, Self
 
+from attacks.engine.candidates.base import Lexicon
 from attacks.engine.constraints.base import Repair, SwapConstraint
-from attacks.engine.english import STOP_WORDS, TAGS, article_for, tagger
-from attacks.engine.lexicons.base import Lexicon
-from attacks.engine.text import Candidates, Changes, Text
+from attacks.engine.text.english import STOP_WORDS, TAGS, article_for, tagger
+from attacks.engine.text.spans import Candidates, Changes, SplitText
 from attacks.engine.victims.base import Victim
 
 _PAST = ("VBD", "VBN")
@@ -15,7 +15,7 @@ _AFTER_ARTICLE = re.compile(r"""\s+(?:["'“‘(*_]|<\w+>)*""")
 
 
 class SamePartOfSpeech(SwapConstraint):
-    def filter(self, text: Text, candidates: Candidates) -> Candidates:
+    def filter(self, text: SplitText, candidates: Candidates) -> Candidates:
         parts = {at: tagger().words_tagged(*_FORMS[text.tags[at]]) for at in candidates}
         return {at: [word for word in words if word in parts[at]] for at, words in candidates.items()}
 
@@ -28,10 +28,10 @@ class SameInflection(SwapConstraint):
     def create(cls, victim: Victim, lexicon: Lexicon, *settings: Any) -> Self:
         return cls(lexicon.is_inflected)
 
-    def filter(self, text: Text, candidates: Candidates) -> Candidates:
+    def filter(self, text: SplitText, candidates: Candidates) -> Candidates:
         return candidates if self.trusts_lexicon else super().filter(text, candidates)
 
-    def allows_swap(self, text: Text, position: int, word: str) -> bool:
+    def allows_swap(self, text: SplitText, position: int, word: str) -> bool:
         tag = text.tags[position]
         # A regular verb has one form for its past tense and its participle, whichever it is mostly used as.
         forms = _PAST if tag in _PAST and word.endswith("ed") else (tag,)
@@ -39,7 +39,7 @@ class SameInflection(SwapConstraint):
 
 
 class RepairArticles(Repair):
-    def repairs(self, text: Text, candidates: Candidates) -> dict[tuple[int, str], Changes]:
+    def repairs(self, text: SplitText, candidates: Candidates) -> dict[tuple[int, str], Changes]:
         return {
             (at, word): {at - 1: article_for(word)}
             for at, words in candidates.items()
@@ -48,7 +48,7 @@ class RepairArticles(Repair):
             if article_for(word) != text.words[at - 1]
         }
 
-    def _follows_article(self, text: Text, position: int) -> bool:
+    def _follows_article(self, text: SplitText, position: int) -> bool:
         if position == 0 or text.words[position - 1] not in ("a", "an"):
             return False
         is_letter = text.written[position - 1] == "A" and text.gaps[position - 1].isspace()  # as in "plan A works"

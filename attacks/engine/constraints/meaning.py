@@ -5,17 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 
+from attacks.engine.candidates.base import Lexicon
 from attacks.engine.constraints.base import SwapConstraint
-from attacks.engine.english import antonyms
-from attacks.engine.lexicons.base import Lexicon
-from attacks.engine.text import Candidates, Text
-from attacks.engine.vectors import unit
+from attacks.engine.language.vectors import unit
+from attacks.engine.text.english import antonyms
+from attacks.engine.text.spans import Candidates, SplitText
 from attacks.engine.victims.base import Victim
 from attacks.errors import InputError
 
 
 class NoAntonyms(SwapConstraint):
-    def allows_swap(self, text: Text, position: int, word: str) -> bool:
+    def allows_swap(self, text: SplitText, position: int, word: str) -> bool:
         return word not in antonyms().get(text.words[position], ())
 
 
@@ -32,7 +32,7 @@ class EmbeddingDistance(SwapConstraint):
             raise InputError("embedding-distance needs word vectors: use a vector file as the lexicon.", "constraints")
         return cls(lexicon.vectors.embed if lexicon.vectors else victim.embed, *settings)
 
-    def filter(self, text: Text, candidates: Candidates) -> Candidates:
+    def filter(self, text: SplitText, candidates: Candidates) -> Candidates:
         kept: Candidates = {}
         for at, words in candidates.items():
             old, *new = unit(self.embed([text.words[at], *words]))

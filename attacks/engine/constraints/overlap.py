@@ -3,7 +3,7 @@
 from rapidfuzz.distance import Levenshtein
 
 from attacks.engine.constraints.base import TextConstraint
-from attacks.engine.text import Variant
+from attacks.engine.text.spans import Variant
 
 
 class MaxEditDistance(TextConstraint):

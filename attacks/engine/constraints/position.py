@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from attacks.engine.constraints.base import PositionConstraint, SwapConstraint
-from attacks.engine.english import STOP_WORDS, is_negation
-from attacks.engine.text import Text
+from attacks.engine.text.english import STOP_WORDS, is_negation
+from attacks.engine.text.spans import SplitText
 
 _NUMBER_WORD = re.compile(
     r"zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(thir|four|fif|six|seven|eigh|nine)teen"
@@ -20,27 +20,27 @@ _JOINERS = {"-", "‐", "‑", "_", "*"}
 
 
 class ProtectStopWords(PositionConstraint):
-    def protects(self, text: Text, position: int) -> bool:
+    def protects(self, text: SplitText, position: int) -> bool:
         return text.words[position] in STOP_WORDS
 
 
 class ProtectNegations(PositionConstraint, SwapConstraint):
-    def protects(self, text: Text, position: int) -> bool:
+    def protects(self, text: SplitText, position: int) -> bool:
         return is_negation(text.words[position])
 
-    def allows_swap(self, text: Text, position: int, word: str) -> bool:
+    def allows_swap(self, text: SplitText, position: int, word: str) -> bool:
         return not is_negation(word)
 
 
 class ProtectNames(PositionConstraint):
     """A name is a word that is mostly used as one, or that has a capital which no sentence start explains."""
 
-    def editable(self, text: Text, positions: Sequence[int]) -> list[int]:
+    def editable(self, text: SplitText, positions: Sequence[int]) -> list[int]:
         common = [at for at in positions if text.tags[at] != "NNP"]
         case_tells = 2 * sum(map(str.isupper, text.written)) <= len(text)
         return [at for at in common if not (case_tells and self._has_capital_of_a_name(text, at))]
 
-    def _has_capital_of_a_name(self, text: Text, position: int) -> bool:
+    def _has_capital_of_a_name(self, text: SplitText, position: int) -> bool:
         word = text.written[position]
         if word.islower():
             return False
@@ -55,7 +55,7 @@ class ProtectNames(PositionConstraint):
 class ProtectLiterals(PositionConstraint):
     """Numbers, web and mail addresses, and the parts of a word that hyphens or entities cut up."""
 
-    def editable(self, text: Text, positions: Sequence[int]) -> list[int]:
+    def editable(self, text: SplitText, positions: Sequence[int]) -> list[int]:
         addresses = [found.span() for found in _UNSPACED.finditer(text.string) if _ADDRESS.search(found[0])]
         edges = [edge for span in addresses for edge in span]
         return [

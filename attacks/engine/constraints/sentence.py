@@ -1,10 +1,10 @@
 """Keeps the meaning around each edit, as judged by a sentence encoder."""
 
 from attacks.engine.constraints.base import TextConstraint
-from attacks.engine.passages import around, passage_parts
+from attacks.engine.language.sentence_encoder import SentenceEncoder
 from attacks.engine.resources import HUB_MODELS
-from attacks.engine.sentence_encoder import SentenceEncoder
-from attacks.engine.text import Variant
+from attacks.engine.text.passages import around, passage_parts
+from attacks.engine.text.spans import Variant
 
 _MARGIN = 7  # words on either side of an edit, as in TextFooler (Jin et al. 2020)
 

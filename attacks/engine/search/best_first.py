@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from attacks.engine.scorer import Scorer, Trial
+from attacks.engine.search.scorer import Scorer, Trial
 
 _WIDENINGS = (1, 4)  # of the shortlist, before a step gives up
 _MANY = 1000  # swaps, beyond which a step scores only the leaders of the last full round

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from attacks.engine.scorer import Scorer
 from attacks.engine.search.population import first_generation, mutate
-from attacks.engine.text import Changes
+from attacks.engine.search.scorer import Scorer
+from attacks.engine.text.spans import Changes
 
 
 def differential_evolution(

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from attacks.engine.goal import probability
-from attacks.engine.scorer import Scorer
 from attacks.engine.search.population import first_generation, mutate
-from attacks.engine.text import Changes
+from attacks.engine.search.scorer import Scorer
+from attacks.engine.text.spans import Changes
 from attacks.engine.victims.base import softmax
+from attacks.engine.victims.goal import probability
 
 TEMPERATURE = 0.3
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from attacks.engine.scorer import Scorer
 from attacks.engine.search.nearness import Nearness
+from attacks.engine.search.scorer import Scorer
 from attacks.engine.search.walk import walk
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attacks.engine.scorer import Scorer
+from attacks.engine.search.scorer import Scorer
 
 
 class Nearness(NamedTuple):

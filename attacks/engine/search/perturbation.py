@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from attacks.engine.scorer import NOISE, Scorer
 from attacks.engine.search.nearness import Nearness
+from attacks.engine.search.scorer import NOISE, Scorer
 
 STEP = 0.1  # of the word that moves most, as a share of the mean length of a word's vector
 PENALTY = 0.05  # the share of the perturbation that its L2 penalty takes back at each step

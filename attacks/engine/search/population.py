@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from attacks.engine.scorer import Scorer, Trial
-from attacks.engine.text import Changes
+from attacks.engine.search.scorer import Scorer, Trial
+from attacks.engine.text.spans import Changes
 
 
 def first_generation(scorer: Scorer, size: int, tries: int) -> list[Trial]:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from attacks.engine.goal import probability
-from attacks.engine.scorer import Scorer
+from attacks.engine.search.scorer import Scorer
 from attacks.engine.search.walk import walk
 from attacks.engine.victims.base import softmax
+from attacks.engine.victims.goal import probability
 
 
 def importance(scorer: Scorer) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from attacks.engine.scorer import Scorer
+from attacks.engine.search.scorer import Scorer
 
 
 def walk(scorer: Scorer, stops: Iterable[np.ndarray]) -> bool:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from attacks.engine.english import DATA
 from attacks.engine.plugins import resolve
+from attacks.engine.text.english import DATA
 from attacks.engine.victims.base import Victim
-from attacks.engine.victims.cnn import Cnn
+from attacks.engine.victims.cnn.victim import Cnn
 from attacks.engine.victims.function import FunctionVictim
 from attacks.errors import InputError
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from attacks.engine.goal import Goal
-from attacks.engine.text import Changes, Text
-from attacks.engine.vectors import WordVectors
+from attacks.engine.language.vectors import WordVectors
+from attacks.engine.text.spans import Changes, SplitText
+from attacks.engine.victims.goal import Goal
 
 
 class Victim(ABC):
@@ -30,7 +30,7 @@ class Victim(ABC):
     def trained_on(self, digest: int) -> bool:
         return False
 
-    def probe(self, text: Text) -> "Probe":
+    def probe(self, text: SplitText) -> "Probe":
         return Probe(self, text)
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
@@ -47,7 +47,7 @@ class Probe:
 
     batch_size = 64  # variants between two looks at the clock
 
-    def __init__(self, victim: Victim, text: Text) -> None:
+    def __init__(self, victim: Victim, text: SplitText) -> None:
         self.victim = victim
         self.text = text
         self.visible_words = len(text)  # those past the victim's window are never edited

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from attacks.engine.edits import apply_edits
-from attacks.engine.goal import Goal
-from attacks.engine.hub import weight_files
-from attacks.engine.pretrained import Pretrained, Task
-from attacks.engine.text import Changes, Text
-from attacks.engine.vectors import WordVectors
+from attacks.engine.language.hub import weight_files
+from attacks.engine.language.pretrained import Pretrained, Purpose
+from attacks.engine.language.vectors import WordVectors
+from attacks.engine.text.edits import apply_edits
+from attacks.engine.text.spans import Changes, SplitText
 from attacks.engine.victims.base import Probe, Victim
+from attacks.engine.victims.goal import Goal
 from attacks.errors import InputError
 
 # The fields of GLUE's sentence pairs, which a model was trained to read as two segments without their names.
@@ -29,7 +29,7 @@ class HuggingFaceVictim(Victim):
 
     def __init__(self, name: str) -> None:
         try:
-            self.pretrained = Pretrained(name, Task.CLASSIFY)
+            self.pretrained = Pretrained(name, Purpose.CLASSIFY)
         except InputError as error:
             raise InputError(str(error), "victim") from error
         config = self.pretrained.model.config
@@ -64,7 +64,7 @@ class HuggingFaceVictim(Victim):
             [(pair[1], pair[2]) if pair else text for text, pair in zip(texts, pairs, strict=True)]
         )
 
-    def probe(self, text: Text) -> "HuggingFaceProbe":
+    def probe(self, text: SplitText) -> "HuggingFaceProbe":
         return HuggingFaceProbe(self, text)
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
@@ -91,7 +91,7 @@ class HuggingFaceProbe(Probe):
 
     victim: HuggingFaceVictim
 
-    def __init__(self, victim: HuggingFaceVictim, text: Text) -> None:
+    def __init__(self, victim: HuggingFaceVictim, text: SplitText) -> None:
         super().__init__(victim, text)
         self.batch_size = 8 if victim.pretrained.device == "cpu" else 256
         self.visible_words = int(self._read({})[1].max(initial=-1)) + 1

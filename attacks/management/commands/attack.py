@@ -9,9 +9,10 @@ from django.db import connection
 from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
 from attacks.errors import InputError
 from attacks.formats.writers import FORMATS
+from attacks.jobs import queue
 from attacks.management import base
 from attacks.models import Run, Status
-from attacks.services import catalogue, jobs
+from attacks.services import catalogue
 from attacks.services.datasets import dataset_named
 from attacks.services.exports import RUN_FORMATS, export_run
 from attacks.services.runs import cancel_run, start_runs
@@ -109,7 +110,7 @@ def _complete(run: Run) -> None:
     progress = threading.Thread(target=_show_progress, args=[run, over])
     progress.start()
     try:
-        jobs.work_through(run)
+        queue.work_through(run)
     except KeyboardInterrupt:
         cancel_run(run)
         raise

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from attacks.formats.uniform import TextForm
 from attacks.management import base
 from attacks.management.importing import add_file_arguments, describe_reading, file_arguments
 from attacks.models import Dataset
@@ -27,7 +28,7 @@ class Command(base.Command):
         counts = ", ".join(f"{result[key]:,} {key}" for key in ("successful", "failed", "skipped"))
         lines = [f"Imported: {counts}." if result["created"] else f"Here already: {counts}. Nothing was added."]
         for run in result["runs"]:
-            changes = [word for key, word in [("lowercased", "lower-cased"), ("respaced", "re-spaced")] if run[key]]
+            changes = TextForm.of(run).changes
             note = f" It was {' and '.join(changes)}, so a study will show all its texts that way." if changes else ""
             lines.append(f"Run “{run['name']}”, against {run['victim']}.{note}")
         lines.append(f"The originals are in the data set “{Dataset.objects.get(pk=result['originals'])}”.")

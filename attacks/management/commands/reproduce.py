@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from attacks.engine.reproduction.plan import FULL, QUICK
 from attacks.engine.resources import resource_path
 from attacks.formats.texts import open_texts, read_texts
 from attacks.home import open_home
 from attacks.management import base
+from attacks.reproduction.plan import FULL, QUICK
 
 
 class Command(base.Command):
@@ -29,7 +29,7 @@ class Command(base.Command):
         neighbours = options["neighbours"] or resource_path("counter-fitted")
         with imdb.open("rb") as file, open_texts(file) as table:
             rows = list(read_texts(table))
-        from attacks.engine.reproduction.runner import reproduce  # loads torch, which --help should not
+        from attacks.reproduction.runner import reproduce  # loads torch, which --help should not
 
         report = reproduce(
             [row.text for row in rows],

@@ -9,14 +9,13 @@ from typing import IO, Any
 from django.db import IntegrityError
 from django.utils import timezone
 
-from attacks.engine.edits import find_edits
-from attacks.engine.metrics import edit_metrics
+from attacks.engine.text.edits import find_edits
 from attacks.errors import InputError
 from attacks.formats.example_survey import ExampleSurvey, RunSurvey, source_of, survey_examples
 from attacks.formats.examples import ForeignExample, open_examples, read_examples
 from attacks.formats.reformatting import PAIRS_BEFORE_THINNING, Reformatting
 from attacks.formats.tables import Table
-from attacks.formats.uniform import uniform
+from attacks.formats.uniform import TextForm
 from attacks.models import Dataset, Example, Outcome, Run, Status
 from attacks.services.imports.originals import Originals
 from attacks.services.imports.staging import InProcess, Progress, reading_of, save_in_batches, staged
@@ -74,8 +73,7 @@ def _plan(key: tuple[str, str], found: RunSurvey, name: str, victim: str, classe
         imported=True,
         fingerprint=hashlib.sha256(found.content.digest() + victim.encode()).hexdigest(),
         successes_only=found.outcomes[Outcome.SUCCESSFUL] == found.outcomes.total(),
-        lowercased=found.reformatting.lowercased,
-        respaced=found.reformatting.respaced,
+        **found.reformatting.form._asdict(),
     )
 
 
@@ -110,7 +108,7 @@ def _store(table: Table, survey: ExampleSurvey, runs: Runs, name: str, progress:
             originals.publish(staging)
             for run in new.values():
                 run.finished_at = timezone.now()
-                run.save(update_fields=["classes", "lowercased", "respaced", "finished_at"])
+                run.save(update_fields=["classes", "finished_at", *TextForm._fields])
             Run.objects.filter(pk__in=[run.pk for run in new.values()]).update(status=Status.DONE)
     return result
 
@@ -135,19 +133,10 @@ def _examples(rows: Iterable[ForeignExample], runs: Runs, originals: Originals) 
         )
         positions[run.pk] += 1
         example.record_edits(find_edits(row.original, row.adversarial) if row.adversarial.strip() else [])
-        if example.edit_rows and (run.lowercased or run.respaced):
-            _measure_without_formatting(example, run)
+        if example.edit_rows and any(run.text_form):
+            # The stored edits rebuild the tool's output exactly, but its formatting is no part of the attack.
+            example.measure(*run.text_form.compare(row.original, row.adversarial))
         yield example
-
-
-def _measure_without_formatting(example: Example, run: Run) -> None:
-    """The stored edits rebuild the tool's output exactly, but its formatting is no part of the attack."""
-    original, adversarial = (
-        uniform(text, lowercased=run.lowercased, respaced=run.respaced)
-        for text in (example.original, example.adversarial)
-    )
-    metrics = edit_metrics(original, find_edits(original, adversarial))
-    example.words, _, example.edit_rate, example.cv, example.gap_score = metrics
 
 
 def _compare_with_dataset(run: Run) -> None:
@@ -155,13 +144,12 @@ def _compare_with_dataset(run: Run) -> None:
     reformatting = Reformatting()
     for body, original in run.examples.values_list("text__body", "original")[:PAIRS_BEFORE_THINNING]:
         reformatting.examine(body, original)
-    run.lowercased |= reformatting.lowercased
-    run.respaced |= reformatting.respaced
+    run.text_form |= reformatting.form
 
 
 def _result(table: Table, survey: ExampleSurvey, runs: Runs, created: bool) -> dict[str, Any]:
     outcomes, first = survey.outcomes, next(iter(runs.values()))
-    fields = ("id", "name", "method", "victim", "size", "lowercased", "respaced")
+    fields = ("id", "name", "method", "victim", "size", *TextForm._fields)
     return {
         "run": first.pk,
         "runs": [{field: getattr(run, field) for field in fields} for run in runs.values()],

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
+from functools import reduce
+from operator import or_
 from typing import IO, Any
 
 from attacks.errors import InputError
@@ -55,7 +57,6 @@ def _describe_examples(table: Table) -> dict[str, Any]:
         "class_numbers": survey.class_numbers,
         "class_names": originals.names_in_order(survey.class_numbers),
         "home": originals.home.name if originals.home else "",
-        "lowercased": any(run.reformatting.lowercased for run in survey.runs.values()),
-        "respaced": any(run.reformatting.respaced for run in survey.runs.values()),
+        **reduce(or_, (run.reformatting.form for run in survey.runs.values()))._asdict(),
         "sample": [example._asdict() for example in survey.sample],
     }

@@ -5,7 +5,7 @@ from typing import IO, Any
 
 from django.db import IntegrityError
 
-from attacks.engine.words import digest
+from attacks.engine.text.words import digest
 from attacks.errors import InputError
 from attacks.formats import cells
 from attacks.formats.tables import Table

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from jsonschema import Draft202012Validator
 
-from advstudy.tokens import make_token
+from advstudy.accounts.tokens import make_token
 
 
 @cache

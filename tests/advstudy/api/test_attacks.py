@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from attacks.engine.edits import Edit, apply_edits
+from attacks.engine.text.edits import Edit, apply_edits
 from attacks.models import Upload
 from tests.samples import as_csv, reviews
 

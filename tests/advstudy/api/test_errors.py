@@ -1,7 +1,7 @@
 import pytest
 from django.db import OperationalError
 
-from advstudy.request_size import LARGEST_REQUEST
+from advstudy.server.request_size import LARGEST_REQUEST
 
 
 def error_of(response, status):

@@ -6,9 +6,9 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from advstudy.accounts.roles import Role, give_role
 from advstudy.api.urls import ENDPOINTS
 from advstudy.models import Token
-from advstudy.roles import Role, give_role
 
 PRIVATE_READS = {"read_upload", "read_links", "list_invitations", "export_payments"}
 

@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from advstudy.roles import Role, role_of
+from advstudy.accounts.roles import Role, role_of
 
 PASSWORD = "a long and unusual phrase"
 

@@ -6,8 +6,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from attacks.formats import limits
+from attacks.jobs import queue
 from attacks.models import Dataset, Job, Run, Upload, UploadPart
-from attacks.services import jobs, uploads
+from attacks.services import uploads
 
 TEXTS = "text,label\n<script>alert(1)</script>Good,pos\n,neg\nBad,neg\n"
 LOG = "original_text,perturbed_text,ground_truth_output\nA [[good]] film,A [[fine]] film,1\n"
@@ -86,7 +87,7 @@ def test_a_cancelled_import_stores_nothing_and_can_be_confirmed_again(researcher
     send(researcher, "texts", TEXTS)
     work_jobs()
     confirm(researcher, TEXT_COLUMNS | {"name": "films"})
-    jobs.cancel(Job.objects.all())
+    queue.cancel(Job.objects.all())
     work_jobs()
     assert not Dataset.objects.exists()
     confirm(researcher, TEXT_COLUMNS | {"name": "films"})
@@ -98,7 +99,7 @@ def test_only_abandoned_uploads_are_cleared(researcher, large_uploads):
     for _ in range(3):
         send(researcher, "texts", TEXTS)
     abandoned, queued, fresh = Upload.objects.order_by("pk")
-    jobs.cancel(Job.objects.exclude(uploads=queued))
+    queue.cancel(Job.objects.exclude(uploads=queued))
     Upload.objects.exclude(pk=fresh.pk).update(created_at=timezone.now() - timedelta(days=1))
     uploads.clear_abandoned()
     assert set(Upload.objects.all()) == {queued, fresh}

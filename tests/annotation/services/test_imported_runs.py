@@ -2,7 +2,7 @@ import pytest
 
 from annotation.services.launching import launch
 from annotation.services.studies import create_study
-from attacks.engine.edits import Edit, apply_edits
+from attacks.engine.text.edits import Edit, apply_edits
 from attacks.models import Run
 from attacks.services.imports.examples import import_examples
 

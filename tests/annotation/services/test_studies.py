@@ -6,8 +6,8 @@ from annotation.services import deletion, launching, studies
 from annotation.services.answering import take_step
 from annotation.services.joining import NoRoom
 from attacks.errors import InputError
+from attacks.jobs import queue
 from attacks.models import Job, Status
-from attacks.services import jobs
 from attacks.services.deletion import delete_dataset
 from tests.annotation.factories import answer, arrive, current_step, fill, make_draft, make_runs, open_study
 from tests.annotation.rules import broken_rules
@@ -123,7 +123,7 @@ def test_a_large_launch_is_one_job_that_survives_dying_half_way(monkeypatch, wor
     assert launching.launch(study) == job
     with pytest.raises(InputError, match="froze"):
         studies.update_study(study, seed=2)
-    jobs.work(job.pk)
+    queue.work(job.pk)
     assert (Study.objects.get().state, Place.objects.count()) == (State.DRAFT, 100)
 
     work_jobs()
@@ -136,7 +136,7 @@ def test_a_cancelled_launch_leaves_a_draft_that_can_be_launched(monkeypatch):
     monkeypatch.setattr(launching, "MOST_PLACES_AT_ONCE", 10)
     study = make_draft()
     launching.launch(study)
-    jobs.cancel(Job.objects.all())
+    queue.cancel(Job.objects.all())
 
     assert launching.launch(study, wait=True) is None
     assert study.state == State.OPEN

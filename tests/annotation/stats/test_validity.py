@@ -4,7 +4,7 @@ import pytest
 from annotation.stats.estimates import Estimate, bounded
 from annotation.stats.jackknife import Sample, Variance
 from annotation.stats.validity import validated_rate, validity
-from attacks.engine.metrics import wilson
+from attacks.engine.metrics.intervals import wilson
 
 STRATA = np.array([0, 0, 0, 0, 1, 1, 1])
 WEIGHTS = [0.75, 0.25]

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from attacks.engine.edits import Edit, apply_edits
+from attacks.engine.text.edits import Edit, apply_edits
 
 # The progress bar reads from a second connection, which must see committed rows.
 pytestmark = pytest.mark.django_db(transaction=True)

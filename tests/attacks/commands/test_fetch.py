@@ -117,8 +117,8 @@ def test_fetched_nltk_data_is_found_by_python_without_django(publisher, shared_d
     script = """
 import sys
 from attacks.engine.constraints.entities import OnlyEntities
-from attacks.engine.text import Text
-print(OnlyEntities().editable(Text("We flew to Boston."), range(4)), {"django", "torch"} & sys.modules.keys())
+from attacks.engine.text.spans import SplitText
+print(OnlyEntities().editable(SplitText("We flew to Boston."), range(4)), {"django", "torch"} & sys.modules.keys())
 """
     found = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"NLTK_DATA": ""}, text=True)
     assert found == "[3] set()\n"

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from attacks.engine.english import DATA
+from attacks.engine.text.english import DATA
 from attacks.engine.victims import load_victim
 
 

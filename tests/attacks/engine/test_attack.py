@@ -6,7 +6,7 @@ import pytest
 from attacks.engine.attack import Attack
 from attacks.engine.constraints import TextConstraint
 from attacks.engine.recipes import Recipe
-from attacks.engine.swaps import word_cap
+from attacks.engine.search.swaps import word_cap
 from attacks.engine.victims.base import Probe
 from attacks.engine.victims.function import FunctionVictim
 from tests.attacks.engine.toys import bag_of_words, swapped, table_file

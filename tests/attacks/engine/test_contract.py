@@ -6,11 +6,11 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from attacks.engine.attack import Attack
-from attacks.engine.edits import apply_edits
-from attacks.engine.english import STOP_WORDS, article_for, is_negation
-from attacks.engine.lexicons.wordnet import WordNetLexicon
+from attacks.engine.candidates.wordnet import WordNetLexicon
 from attacks.engine.recipes import METHODS, Recipe
-from attacks.engine.text import Text
+from attacks.engine.text.edits import apply_edits
+from attacks.engine.text.english import STOP_WORDS, article_for, is_negation
+from attacks.engine.text.spans import SplitText
 from attacks.engine.victims import load_victim
 from attacks.engine.victims.function import FunctionVictim
 from attacks.errors import InputError
@@ -77,7 +77,7 @@ def check_success(victim, result):
     assert result.class_before == victim.labels[before.argmax()] != victim.labels[after.argmax()] == result.class_after
     assert result.confidence_after == pytest.approx(after.max())
 
-    old, new = Text(result.original), Text(result.adversarial)
+    old, new = SplitText(result.original), SplitText(result.adversarial)
     assert old.gaps == new.gaps
     changed = [at for at in range(len(old)) if old.written[at] != new.written[at]]
     assert [old.spans[at] for at in changed] == [(edit.start, edit.end) for edit in result.edits]

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from attacks.engine.candidates.masked_lm import MaskedLmLexicon
 from attacks.engine.constraints.context import ContextFilter
 from attacks.engine.constraints.sentence import SentenceSimilarity
-from attacks.engine.lexicons.masked_lm import MaskedLmLexicon
-from attacks.engine.masked_lm import MaskedLm
-from attacks.engine.text import Text, Variant
+from attacks.engine.language.masked_lm import MaskedLm
+from attacks.engine.text.spans import SplitText, Variant
 from attacks.errors import InputError
 from tests.attacks.engine.tiny_models import tiny_classifier, use_tiny_helpers
 
@@ -30,19 +30,19 @@ def tiny_model(tmp_path_factory):
     ],
 )
 def test_the_word_that_fits_its_neighbours_is_kept(string, kept):
-    assert ContextFilter(1).filter(Text(string), {2: ["bread", "tea"]}) == {2: [kept]}
+    assert ContextFilter(1).filter(SplitText(string), {2: ["bread", "tea"]}) == {2: [kept]}
 
 
 def test_four_of_the_first_eight_are_kept_in_their_order():
     words = ["rice", "milk", "we", "eat", "drink", "today", "it", "bread", "tea"]
-    kept = ContextFilter().filter(Text("we drink it today"), {0: ["it", "rice"], 2: words})
+    kept = ContextFilter().filter(SplitText("we drink it today"), {0: ["it", "rice"], 2: words})
     assert kept[0] == ["it", "rice"]
     assert len(kept[2]) == 4
     assert kept[2] == [word for word in words[:8] if word in kept[2]]
 
 
 def test_a_word_of_several_tokens_comes_after_its_stem():
-    assert ContextFilter(1).filter(Text("we drink it today"), {2: ["teas", "tea"]}) == {2: ["tea"]}
+    assert ContextFilter(1).filter(SplitText("we drink it today"), {2: ["teas", "tea"]}) == {2: ["tea"]}
 
 
 @given(
@@ -53,13 +53,13 @@ def test_a_word_of_several_tokens_comes_after_its_stem():
     )
 )
 def test_every_position_of_any_text_gets_its_own_mask(parts):
-    text = Text("".join(parts))
+    text = SplitText("".join(parts))
     answered = [at for at, _ in MaskedLm(ContextFilter.model).expectations(text, range(len(text)))]
     assert sorted(answered) == list(range(len(text)))
 
 
 def test_a_crowd_of_symbols_does_not_push_masks_out_of_the_window():
-    text = Text(("tea" + "!" * 50) * 100)
+    text = SplitText(("tea" + "!" * 50) * 100)
     assert len(list(MaskedLm(ContextFilter.model).expectations(text, range(100)))) == 100
 
 
@@ -78,11 +78,11 @@ def test_an_edit_at_the_end_of_a_long_text_weighs_as_much_as_in_a_short_one():
         last = len(text) - 1
         return SentenceSimilarity(0).cosine(Variant(text, {}), Variant(text, {last: "rice"}), last)
 
-    assert cosine(Text("we drink tea " * 900)) == cosine(Text("we drink tea " * 3)) < 0.9999
+    assert cosine(SplitText("we drink tea " * 900)) == cosine(SplitText("we drink tea " * 3)) < 0.9999
 
 
 def test_the_worst_edit_decides():
-    text = Text("we drink tea " * 10)
+    text = SplitText("we drink tea " * 10)
     original, variant = Variant(text, {}), Variant(text, {0: "it", 29: "bread"})
     low, high = sorted(SentenceSimilarity(0).cosine(original, variant, at) for at in variant.changes)
     assert SentenceSimilarity(low).allows(original, variant)
@@ -93,7 +93,7 @@ def test_the_lexicon_offers_what_fits_and_is_alike_but_never_the_old_word(monkey
     monkeypatch.setattr(MaskedLmLexicon, "min_cosine", -1)
     monkeypatch.setattr(MaskedLmLexicon, "leeway", 1)
     lexicon = MaskedLmLexicon()
-    assert lexicon.candidates(Text("we drink milk today"), [2]) == {2: ["tea"]}
-    assert lexicon.candidates(Text("we drink tea today"), [2]) == {2: []}
+    assert lexicon.candidates(SplitText("we drink milk today"), [2]) == {2: ["tea"]}
+    assert lexicon.candidates(SplitText("we drink tea today"), [2]) == {2: []}
     lexicon.min_cosine = 0.9999
-    assert lexicon.candidates(Text("we drink milk today"), [2]) == {2: []}
+    assert lexicon.candidates(SplitText("we drink milk today"), [2]) == {2: []}

@@ -4,13 +4,13 @@ import pytest
 import transformers
 
 from attacks.engine.attack import Attack
+from attacks.engine.candidates.masked_lm import MaskedLmLexicon
 from attacks.engine.constraints.context import ContextFilter
 from attacks.engine.constraints.sentence import SentenceSimilarity
-from attacks.engine.hub import model_folder
-from attacks.engine.lexicons.masked_lm import MaskedLmLexicon
+from attacks.engine.language.hub import model_folder
 from attacks.engine.recipes import CONSTRAINTS, Recipe
 from attacks.engine.resources import HUB_MODELS
-from attacks.engine.text import Text, Variant
+from attacks.engine.text.spans import SplitText, Variant
 from attacks.engine.victims import load_victim
 from attacks.errors import InputError
 
@@ -41,20 +41,22 @@ def test_distilbert_is_flipped_and_its_own_pipeline_agrees():
 
 def test_the_context_filter_tells_senses_apart():
     words = ["shore", "company"]
-    river = Text("We rowed the boat across the river to the far bank and climbed out.")
-    money = Text("The interest on the loan is paid to the bank every month.")
+    river = SplitText("We rowed the boat across the river to the far bank and climbed out.")
+    money = SplitText("The interest on the loan is paid to the bank every month.")
     assert ContextFilter(1).filter(river, {10: words}) == {10: ["shore"]}
     assert ContextFilter(1).filter(money, {9: words}) == {9: ["company"]}
 
 
 def test_the_masked_lm_offers_synonyms_and_not_opposites():
-    found = MaskedLmLexicon().candidates(Text("This is a wonderful film, though the plot is dull at times."), [3, 9])
+    found = MaskedLmLexicon().candidates(
+        SplitText("This is a wonderful film, though the plot is dull at times."), [3, 9]
+    )
     assert {"fantastic", "boring"} <= {*found[3], *found[9]}
     assert {"terrible", "bad", "exciting", "interesting"}.isdisjoint({*found[3], *found[9]})
 
 
 def test_the_sentence_encoder_passes_a_synonym_and_stops_another_topic():
-    text = Text("We waited. " * 200 + "The film was a complete waste of time.")
+    text = SplitText("We waited. " * 200 + "The film was a complete waste of time.")
     rule = SentenceSimilarity(CONSTRAINTS["sentence"].setting.default)
     variants = [Variant(text, {401: word}) for word in ("movie", "surgery")]
     assert rule.allows_many(Variant(text, {}), variants) == [True, False]

@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from attacks.engine.reproduction import runner
-from attacks.engine.reproduction.plan import EXPERIMENTS, Size
 from attacks.errors import InputError
+from attacks.reproduction import runner
+from attacks.reproduction.plan import EXPERIMENTS, Size
 from tests.attacks.engine.tiny_models import use_tiny_helpers
 from tests.attacks.engine.toys import table_file, vector_file
 

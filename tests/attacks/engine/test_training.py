@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attacks.engine.training import split, train_cnn
-from attacks.engine.words import digest
+from attacks.engine.text.words import digest
+from attacks.engine.victims.cnn.training import split, train_cnn
 from attacks.errors import InputError
 from tests.attacks.engine.toys import vector_file
 

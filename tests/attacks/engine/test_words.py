@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attacks.engine.edits import Edit, apply_edits, find_edits
-from attacks.engine.metrics import edit_metrics, wilson
-from attacks.engine.words import count_words, digest, fold, readable, split_words, word_spans
+from attacks.engine.metrics.intervals import wilson
+from attacks.engine.metrics.placement import edit_metrics
+from attacks.engine.text.edits import Edit, apply_edits, find_edits
+from attacks.engine.text.words import count_words, digest, fold, readable, split_words, word_spans
 
 ASCII = ["a", "Bc", "7", "'", " ", "_", "-", ".", "\n", "<br />", "<i>", "<", ">", "&amp;", "&", ";"]
 ascii_texts = st.lists(st.sampled_from(ASCII)).map("".join)

@@ -6,9 +6,9 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+from attacks.engine.candidates.masked_lm import MaskedLmLexicon
 from attacks.engine.constraints.context import ContextFilter
 from attacks.engine.constraints.sentence import SentenceSimilarity
-from attacks.engine.lexicons.masked_lm import MaskedLmLexicon
 
 SPECIAL = {
     "pad_token": "[PAD]",

@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 
+from attacks.engine.text.words import split_words
 from attacks.engine.victims.function import FunctionVictim
-from attacks.engine.words import split_words
 
 
 def bag_of_words(weights, bias=0.0):

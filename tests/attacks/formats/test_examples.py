@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from attacks.engine.edits import find_edits
+from attacks.engine.text.edits import find_edits
 from attacks.errors import InputError
 from attacks.formats.example_survey import survey_examples
 from attacks.formats.examples import open_examples, read_examples
@@ -94,8 +94,8 @@ def test_an_openattack_dump_is_read_and_its_formatting_noticed(count):
     found = [(example.outcome, example.label, example.queries) for example in examples]
     assert found == [("successful", "1", 31), ("failed", "0", 31)][:count]
     [run] = survey_of(dump).runs.values()
-    assert run.reformatting.lowercased
-    assert run.reformatting.respaced
+    assert run.reformatting.form.lowercased
+    assert run.reformatting.form.respaced
 
 
 @pytest.mark.parametrize(
@@ -110,8 +110,8 @@ def test_an_openattack_dump_is_read_and_its_formatting_noticed(count):
 )
 def test_an_attack_is_not_taken_for_formatting(original, adversarial):
     [run] = survey_of(f"original;adversarial\n{original};{adversarial}\n").runs.values()
-    assert not run.reformatting.lowercased
-    assert not run.reformatting.respaced
+    assert not run.reformatting.form.lowercased
+    assert not run.reformatting.form.respaced
 
 
 def test_rows_that_are_no_example_are_listed():

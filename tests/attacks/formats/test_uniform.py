@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk.tokenize import TreebankWordTokenizer, WordPunctTokenizer
 
-from attacks.formats.uniform import named_fields, uniform
+from attacks.formats.uniform import TextForm, named_fields
 
 PIECES = [
     "Good",
@@ -32,7 +32,7 @@ TOOLS = {
 
 
 def one_form(text):
-    return uniform(text, lowercased=True, respaced=True)
+    return TextForm(lowercased=True, respaced=True).apply(text)
 
 
 @pytest.mark.parametrize("tool", TOOLS)
@@ -53,13 +53,13 @@ def test_homoglyphs_and_invisible_characters_survive():
 
 
 def test_only_what_was_asked_for_changes():
-    assert uniform("A  Film , too", lowercased=False, respaced=False) == "A  Film , too"
-    assert uniform("A  Film , too", lowercased=True, respaced=False) == "a  film , too"
-    assert uniform("A  Film , too", lowercased=False, respaced=True) == "A Film, too"
+    assert TextForm(lowercased=False, respaced=False).apply("A  Film , too") == "A  Film , too"
+    assert TextForm(lowercased=True, respaced=False).apply("A  Film , too") == "a  film , too"
+    assert TextForm(lowercased=False, respaced=True).apply("A  Film , too") == "A Film, too"
 
 
 def test_a_tag_that_an_attack_has_edited_is_still_a_line_break():
-    assert uniform("One.<b r /><rb />Two.", lowercased=False, respaced=False) == "One.\nTwo."
+    assert TextForm(lowercased=False, respaced=False).apply("One.<b r /><rb />Two.") == "One.\nTwo."
 
 
 def test_a_pair_keeps_its_fields():

@@ -8,7 +8,7 @@ from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attacks.engine.edits import find_edits
+from attacks.engine.text.edits import find_edits
 from attacks.formats.writers import FORMATS
 from attacks.models import Dataset, Example, Run, Text
 from attacks.services import exports

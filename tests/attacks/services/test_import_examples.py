@@ -4,8 +4,8 @@ import json
 import pytest
 from django.core.management import call_command
 
-from attacks.engine.edits import apply_edits
-from attacks.engine.words import named_fields
+from attacks.engine.text.edits import apply_edits
+from attacks.engine.text.words import named_fields
 from attacks.models import Dataset, Example, Run, Text
 from attacks.services.imports.examples import import_examples
 from attacks.services.imports.staging import InProcess

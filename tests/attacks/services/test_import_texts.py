@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from attacks.engine.words import digest
+from attacks.engine.text.words import digest
 from attacks.errors import InputError
 from attacks.models import Dataset, Text
 from attacks.services.imports import staging

@@ -2,10 +2,11 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from attacks.errors import InputError
+from attacks.jobs import queue
+from attacks.jobs.leases import Lease
 from attacks.models import Example, Job, Outcome, Run, Status, Text
-from attacks.services import chunks, jobs, sampling
+from attacks.services import chunks, sampling
 from attacks.services.deletion import delete_dataset
-from attacks.services.leases import Lease
 from attacks.services.runs import cancel_run, start_runs
 from attacks.services.summaries import summarise
 from tests.samples import TROUBLE, reviews
@@ -28,7 +29,7 @@ def examples_of(run):
 def sampled(dataset, **options):
     """A run whose chunks are waiting."""
     [run] = start_runs(dataset=dataset, methods=["best-first"], preset="loose", **options)
-    jobs.work(run.jobs.get().pk)
+    queue.work(run.jobs.get().pk)
     return run
 
 
@@ -63,7 +64,7 @@ def test_stopping_after_some_successes_keeps_the_same_examples_in_whatever_order
     in_order = attack(stop_after=7)
     backwards = sampled(dataset, stop_after=7)
     for job in backwards.jobs.reverse():
-        jobs.work(job.pk)
+        queue.work(job.pk)
     assert examples_of(backwards) == examples_of(in_order)
     assert summarise([in_order])[in_order.pk].successful == 7
     assert examples_of(in_order)[-1][2] == Outcome.SUCCESSFUL
@@ -91,8 +92,8 @@ def test_a_chunk_makes_way_for_a_job_that_someone_is_waiting_for(attack, dataset
     undisturbed = attack()
     run = sampled(dataset)
     monkeypatch.setattr(chunks, "SECONDS_BETWEEN_SAVES", 0)
-    monkeypatch.setattr(jobs, "awaited", lambda: [1])
-    jobs.work(run.jobs.unfinished().first().pk)
+    monkeypatch.setattr(queue, "awaited", lambda: [1])
+    queue.work(run.jobs.unfinished().first().pk)
     assert run.examples.count() == 1
     work_jobs()
     assert examples_of(run) == examples_of(undisturbed)
@@ -116,7 +117,7 @@ def test_a_gradient_method_on_a_black_box_fails_before_any_text(attack, settings
 def test_cancelling_keeps_the_examples_so_far_and_stores_no_more(dataset, work_jobs):
     run = sampled(dataset)
     first, second, *_ = run.jobs.unfinished()
-    jobs.work(first.pk)
+    queue.work(first.pk)
     in_hand = Lease.take(second.pk)
     cancel_run(run)
     work_jobs()

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attacks.engine.attack import Attack
-from attacks.engine.chunker import chunker
 from attacks.engine.constraints.entities import OnlyEntities, ProtectEntities
+from attacks.engine.language.chunker import chunker
 from attacks.engine.recipes import Recipe
-from attacks.engine.text import Text, Variant
+from attacks.engine.text.spans import SplitText, Variant
 from attacks.engine.victims.function import FunctionVictim
 from attacks.errors import InputError
 
@@ -27,7 +27,7 @@ def nltk_data(shared_data):
 
 
 def editable(rule, string):
-    text = Text(string)
+    text = SplitText(string)
     return [text.written[at] for at in rule.editable(text, range(len(text)))]
 
 
@@ -36,7 +36,9 @@ def test_the_entities_are_those_that_nltk_finds(nltk_data):
     expected = [word for word, _, chunk in nltk.tree2conlltags(tree) if chunk != "O"]
     assert {"Tom", "Brady", "Philadelphia"} <= set(expected)
     assert editable(OnlyEntities(), SENTENCE) == expected
-    assert editable(ProtectEntities(), SENTENCE) == [word for word in Text(SENTENCE).written if word not in expected]
+    assert editable(ProtectEntities(), SENTENCE) == [
+        word for word in SplitText(SENTENCE).written if word not in expected
+    ]
 
 
 def test_markup_quotes_and_possessives_do_not_shift_the_entities(nltk_data):
@@ -56,13 +58,13 @@ def test_an_entity_gives_way_only_to_another(nltk_data, tmp_path):
 
 
 def test_a_repaired_article_need_not_be_an_entity(nltk_data):
-    text = Text("We met a German diplomat.")
+    text = SplitText("We met a German diplomat.")
     assert OnlyEntities().allows(Variant(text, {}), Variant(text, {2: "an", 3: "italian"}))
 
 
 @given(st.lists(st.sampled_from(["Boston", "in", " ", ". ", '"', "’s", "<br />", "&lt;", "🎬", "\n", "cannot", "_"])))
 def test_the_two_modes_share_out_the_words_of_any_text(nltk_data, parts):
-    text = Text("".join(parts))
+    text = SplitText("".join(parts))
     positions = list(range(len(text)))
     assert sorted(OnlyEntities().editable(text, positions) + ProtectEntities().editable(text, positions)) == positions
 

@@ -4,9 +4,9 @@ import pytest
 
 from attacks.engine.attack import Attack
 from attacks.engine.constraints import grammar, meaning, position
-from attacks.engine.english import article_for
 from attacks.engine.recipes import Recipe
-from attacks.engine.text import Text
+from attacks.engine.text.english import article_for
+from attacks.engine.text.spans import SplitText
 from tests.attacks.engine.toys import bag_of_words, swapped, table_file, vector_file
 
 
@@ -24,7 +24,7 @@ from tests.attacks.engine.toys import bag_of_words, swapped, table_file, vector_
     ],
 )
 def test_protected_words_are_not_editable(constraint, string, left):
-    text = Text(string)
+    text = SplitText(string)
     assert [text.written[at] for at in constraint().editable(text, range(len(text)))] == left.split()
 
 
@@ -41,7 +41,7 @@ def test_protected_words_are_not_editable(constraint, string, left):
     ],
 )
 def test_only_fitting_swaps_of_the_last_word_are_kept(constraint, string, offered, kept):
-    text = Text(string)
+    text = SplitText(string)
     assert constraint().filter(text, {len(text) - 1: offered.split()}) == {len(text) - 1: kept.split()}
 
 

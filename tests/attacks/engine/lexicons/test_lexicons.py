@@ -3,16 +3,16 @@ import pickle
 
 import pytest
 
-from attacks.engine.lexicons import load_lexicon
-from attacks.engine.text import Text
+from attacks.engine.candidates import load_lexicon
+from attacks.engine.text.spans import SplitText
 from attacks.errors import InputError
 from tests.attacks.engine.toys import table_file
 
 
 def offered(spec, string, victim=None):
     """The candidates for the word after the asterisk, or for the only word."""
-    at = len(Text(string.partition("*")[0])) if "*" in string else 0
-    return list(load_lexicon(str(spec), victim).candidates(Text(string.replace("*", "")), [at]).get(at, []))
+    at = len(SplitText(string.partition("*")[0])) if "*" in string else 0
+    return list(load_lexicon(str(spec), victim).candidates(SplitText(string.replace("*", "")), [at]).get(at, []))
 
 
 @pytest.mark.parametrize(

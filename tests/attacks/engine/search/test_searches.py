@@ -7,15 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attacks.engine.attack import Attack
-from attacks.engine.metrics import edit_metrics
+from attacks.engine.language.vectors import WordVectors
+from attacks.engine.metrics.placement import edit_metrics
 from attacks.engine.recipes import Recipe
 from attacks.engine.search import best_first
 from attacks.engine.search.differential import Space
 from attacks.engine.search.nearness import Nearness
 from attacks.engine.search.perturbation import variation_with_each
-from attacks.engine.swaps import Swaps
-from attacks.engine.text import Text
-from attacks.engine.vectors import WordVectors
+from attacks.engine.search.swaps import Swaps
+from attacks.engine.text.spans import SplitText
 from attacks.engine.victims.function import FunctionVictim
 from tests.attacks.engine.toys import bag_of_words, swapped, table_file
 
@@ -105,7 +105,7 @@ def test_the_variation_is_the_standard_deviation_over_the_mean(chosen, free):
 def one_word_scorer(vectors):
     """The first of `vectors` is the text, and the others are its candidates."""
     word, *others = vectors
-    text, space = Text(word), WordVectors(list(vectors), np.array(list(vectors.values()), dtype=float))
+    text, space = SplitText(word), WordVectors(list(vectors), np.array(list(vectors.values()), dtype=float))
     victim = SimpleNamespace(has_gradients=True, embed=space.embed)
     swaps = Swaps(text, {0: others}, {}, cap=1)
     return SimpleNamespace(text=text, swaps=swaps, victim=victim, vectors=space, rng=np.random.default_rng(0))

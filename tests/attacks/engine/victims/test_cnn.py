@@ -8,13 +8,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attacks.engine.goal import Goal
-from attacks.engine.network import Network, batch_of
-from attacks.engine.text import Text
+from attacks.engine.text.spans import SplitText
 from attacks.engine.victims import BUNDLED, load_victim
 from attacks.engine.victims.base import Probe
-from attacks.engine.victims.cnn import Cnn
-from attacks.engine.victims.cnn_weights import FIRST_WORD, Vocabulary
+from attacks.engine.victims.cnn.network import Network, batch_of
+from attacks.engine.victims.cnn.victim import Cnn
+from attacks.engine.victims.cnn.weights import FIRST_WORD, Vocabulary
+from attacks.engine.victims.goal import Goal
 from attacks.errors import InputError
 
 KNOWN = ["good", "bad", "film", "the", "it's", "dull", "fine", "café"]
@@ -54,7 +54,7 @@ def test_numpy_on_each_text_equals_torch_on_the_padded_batch(network, small, bat
 
 @given(sentences, st.data())
 def test_the_fast_path_equals_the_plain_forward_pass(small, sentence, data):
-    text = Text(", ".join(sentence).title())
+    text = SplitText(", ".join(sentence).title())
     fast, plain = small.probe(text), Probe(small, text)
     for _ in range(3):  # the fast path keeps state from one question to the next
         variants = data.draw(st.lists(changes_of(sentence), min_size=1, max_size=3))
@@ -67,7 +67,7 @@ def test_the_fast_path_equals_the_plain_forward_pass(small, sentence, data):
 
 
 def test_the_fast_path_is_exact_for_every_word_of_a_long_review_on_the_bundled_model(cnn, reviews):
-    text = Text(" ".join(text for text, _ in reviews[:4]))
+    text = SplitText(" ".join(text for text, _ in reviews[:4]))
     variants = [{at: "worst", at + 1: "superb"} for at in (120, 124, 127, 128, 255, len(text) - 2)] + [{}]
     np.testing.assert_allclose(cnn.probe(text).variants(variants), Probe(cnn, text).variants(variants), atol=2e-5)
     swaps = ({3: "awful", 5: "superb"}, np.arange(len(text)), text.words[::-1])
@@ -87,7 +87,7 @@ def test_the_gradient_equals_that_of_autograd(network, small, sentence, goal, da
     lead = logits[own] - torch.cat([logits[:own], logits[own + 1 :]]).max()
     expected = lead if goal.target is None else -lead
 
-    margin, gradient = small.probe(Text(" ".join(sentence))).gradient(goal, changes, shift.detach().numpy())
+    margin, gradient = small.probe(SplitText(" ".join(sentence))).gradient(goal, changes, shift.detach().numpy())
     assert margin == pytest.approx(expected.item(), abs=1e-5)
     np.testing.assert_allclose(gradient, torch.autograd.grad(expected, shift)[0], atol=1e-5)
 

@@ -9,12 +9,12 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attacks.engine import pretrained
 from attacks.engine.attack import Attack
-from attacks.engine.goal import Goal
+from attacks.engine.language import pretrained
 from attacks.engine.recipes import Recipe
-from attacks.engine.text import Text
+from attacks.engine.text.spans import SplitText
 from attacks.engine.victims import load_victim
+from attacks.engine.victims.goal import Goal
 from attacks.errors import InputError
 from tests.attacks.engine.tiny_models import saved, tiny_bert, tiny_classifier, tiny_tokenizer
 
@@ -64,7 +64,7 @@ def test_a_sentence_pair_is_read_as_two_segments_without_the_names(victim, folde
     np.testing.assert_allclose(
         victim.logits([pair])[0], plain_logits(folder, "a good film", "the plot is bad"), atol=1e-5
     )
-    _, gradient = victim.probe(Text(pair)).gradient(Goal(0), {})
+    _, gradient = victim.probe(SplitText(pair)).gradient(Goal(0), {})
     assert gradient.any(axis=1).tolist() == [False, True, True, True, False, True, True, True, True]
     review = "Pros: a good film\nCons: the plot is bad"
     np.testing.assert_allclose(victim.logits([review])[0], plain_logits(folder, review), atol=1e-5)
@@ -77,7 +77,7 @@ def test_a_success_flips_the_plain_model(victim, folder, recipe):
 
 
 def test_words_past_the_window_are_not_edited(victim, recipe):
-    probe = victim.probe(Text("good, " * 30))
+    probe = victim.probe(SplitText("good, " * 30))
     assert probe.visible_words == (WINDOW - 2) // 2
     assert set(Attack(victim, recipe).swaps(probe).positions) == set(range(probe.visible_words))
 
@@ -85,7 +85,7 @@ def test_words_past_the_window_are_not_edited(victim, recipe):
 def test_the_search_runs_in_bfloat16_and_leaves_the_plain_model_exact(folder, monkeypatch):
     monkeypatch.setattr(pretrained, "has_bfloat16", lambda device: True)
     victim, text = load_victim(str(folder)), "the film is good."
-    quick = victim.probe(Text(text)).variants([{}])[0]
+    quick = victim.probe(SplitText(text)).variants([{}])[0]
     exact = victim.logits([text])[0]
     assert 0 < np.abs(quick - exact).max() < 0.05
     np.testing.assert_allclose(exact, plain_logits(folder, text), atol=1e-6)
@@ -101,7 +101,7 @@ def test_a_flip_that_only_the_quick_model_sees_is_no_success(folder, recipe):
 
 def test_the_gradient_predicts_a_small_shift_of_each_word(folder, monkeypatch):
     monkeypatch.setattr(pretrained, "has_bfloat16", lambda device: False)
-    probe = load_victim(str(folder)).probe(Text("<i>The</i> film, is goodly!"))
+    probe = load_victim(str(folder)).probe(SplitText("<i>The</i> film, is goodly!"))
     changes = {0: "a", 1: "plots"}  # of other lengths, and of two tokens
     _, gradient = probe.gradient(Goal(1), changes)
     for at, slope in enumerate(gradient):
@@ -113,7 +113,7 @@ def test_the_gradient_predicts_a_small_shift_of_each_word(folder, monkeypatch):
 
 @given(st.lists(st.sampled_from(["good", "É", "e\u0301", "<br />", "&amp;", "🎬", " ", "\n", "[SEP]", "'s", "ß"])))
 def test_any_text_has_a_gradient_for_its_visible_words_alone(victim, parts):
-    text = Text("".join(parts))
+    text = SplitText("".join(parts))
     probe = victim.probe(text)
     _, gradient = probe.gradient(Goal(0), {})
     assert len(gradient) == len(text)
@@ -122,13 +122,13 @@ def test_any_text_has_a_gradient_for_its_visible_words_alone(victim, parts):
 
 
 def test_a_hidden_word_is_the_unknown_token_whatever_its_case(victim):
-    hidden = victim.probe(Text("Good film")).variants([{0: victim.unknown_word}])
-    np.testing.assert_array_equal(hidden, victim.probe(Text("zzz film")).variants([{}]))
+    hidden = victim.probe(SplitText("Good film")).variants([{0: victim.unknown_word}])
+    np.testing.assert_array_equal(hidden, victim.probe(SplitText("zzz film")).variants([{}]))
 
 
 def test_the_victims_vocabulary_holds_whole_words_only(victim):
     vectors = victim.word_vectors()
-    assert set(vectors.words) == {word for text in TEXTS for word in Text(text).words}
+    assert set(vectors.words) == {word for text in TEXTS for word in SplitText(text).words}
     np.testing.assert_array_equal(vectors.embed(["good"]), victim.embed(["good"]))
 
 

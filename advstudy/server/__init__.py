@@ -1,0 +1,1 @@
+"""The processes that serve an installation, and the guards around every request."""

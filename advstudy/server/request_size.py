@@ -1,0 +1,35 @@
+"""Refuses an oversized upload by its declared length, before the CSRF check would read it all."""
+
+from django.http import HttpRequest, HttpResponse
+
+from advstudy.server.proxy import View
+from attacks.formats import limits
+
+LARGEST_REQUEST = limits.FILE_BYTES + limits.MB  # with room for the form's other fields
+LARGEST_FROM_A_STRANGER = 60_000  # the proxy in docker-compose.yml buffers this much, so none can hold a thread
+
+
+def refuse_oversized(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if _declared_length(request) <= LARGEST_REQUEST:
+            return get_response(request)
+        return HttpResponse(limits.FILE_TOO_LARGE, "text/plain; charset=utf-8", status=413)
+
+    return middleware
+
+
+def refuse_large_from_strangers(get_response: View) -> View:
+    """Django would write an upload to disk on any page, before it asks who sent it. The API asks first."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        small = _declared_length(request) <= LARGEST_FROM_A_STRANGER
+        if small or request.path.startswith("/api/") or request.user.is_authenticated:
+            return get_response(request)
+        return HttpResponse("Sign in before you send this much.", "text/plain", status=413)
+
+    return middleware
+
+
+def _declared_length(request: HttpRequest) -> int:
+    length = str(request.META.get("CONTENT_LENGTH", ""))[:20]
+    return int(length) if length.isdecimal() else 0

@@ -1,0 +1,31 @@
+"""Sources of replacement words."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from attacks.engine.candidates.base import Lexicon
+from attacks.engine.candidates.nearest import NearestLexicon
+from attacks.engine.candidates.table import TableLexicon
+from attacks.engine.plugins import resolve
+from attacks.engine.presets import LEXICONS
+from attacks.engine.victims.base import Victim
+from attacks.errors import InputError
+
+
+def load_lexicon(spec: str, victim: Victim) -> Lexicon:
+    """A registered name, a JSON table of neighbours, or a file of word vectors."""
+    if spec in LEXICONS:
+        return resolve(LEXICONS[spec].path, "lexicon").create(victim)
+    path = Path(spec).expanduser()
+    if not path.is_file():
+        raise InputError(f'"{spec}" is neither a file nor one of the lexicons: {", ".join(LEXICONS)}.', "lexicon")
+    try:
+        return _read(path, path.stat().st_mtime_ns)
+    except InputError as error:
+        raise InputError(str(error), "lexicon") from error
+
+
+@lru_cache(maxsize=2)
+def _read(path: Path, version: int) -> Lexicon:
+    """Several runs often share one large file."""
+    return TableLexicon.from_file(path) if path.suffix.lower() == ".json" else NearestLexicon.from_file(path)

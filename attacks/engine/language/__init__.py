@@ -1,0 +1,1 @@
+"""Models and vectors from outside, which help to choose and to judge edits."""

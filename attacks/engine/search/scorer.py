@@ -1,0 +1,159 @@
+"""A search's only way to the victim. It counts queries, keeps the limits, and has the last word on a success."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from attacks.engine.constraints.base import TextConstraint
+from attacks.engine.language.vectors import WordVectors
+from attacks.engine.search.swaps import Swaps
+from attacks.engine.text.spans import Changes, Variant
+from attacks.engine.victims.base import Probe
+from attacks.engine.victims.goal import Goal
+
+NOISE = 1e-4  # a smaller change in the margin may be rounding alone
+_JUDGED_AT_ONCE = 8
+
+
+class Trial(NamedTuple):
+    changes: Changes  # the swaps, without their repairs
+    margin: float  # the goal is reached below zero
+
+    def beats(self, other: "Trial") -> bool:
+        return self.margin < other.margin - NOISE
+
+
+class Success(NamedTuple):
+    variant: Variant
+    logits: np.ndarray
+
+
+class Limits(NamedTuple):
+    queries: float
+    until: float  # on the clock of time.perf_counter
+
+
+class Exhausted(Exception):
+    """The queries or the time for this text have run out."""
+
+
+class Scorer:
+    def __init__(
+        self,
+        probe: Probe,
+        swaps: Swaps,
+        goal: Goal,
+        logits: np.ndarray,
+        *,
+        constraints: Sequence[TextConstraint],
+        limits: Limits,
+        rng: np.random.Generator,
+        vectors: WordVectors | None,
+    ) -> None:
+        self.victim, self.text, self.swaps = probe.victim, probe.text, swaps
+        self.rng = rng
+        self.vectors = vectors  # the lexicon's
+        self.start = Trial({}, float(goal.margin(logits)))
+        self.queries = 1  # the original
+        self.success: Success | None = None
+        self._probe, self._goal, self._constraints, self._limits = probe, goal, constraints, limits
+
+    def margins(self, variants: Sequence[Changes]) -> np.ndarray:
+        repaired = [self.swaps.repaired(changes) for changes in variants]
+        return self._ask(len(repaired), lambda batch: self._probe.variants(repaired[batch]))
+
+    def swap_margins(self, base: Changes, swaps: np.ndarray) -> np.ndarray:
+        """The margin of `base` with each one further swap."""
+        needs_repair = self.swaps.costs[swaps] > 1  # these change two words, so they are scored as whole variants
+        plain, margins = swaps[~needs_repair], np.full(len(swaps), np.inf)
+        margins[~needs_repair] = self._word_margins(base, self.swaps.positions[plain], self.swaps.words[plain].tolist())
+        if needs_repair.any():
+            with suppress(Exhausted):  # what was paid for can still be used, and the next question will raise it
+                margins[needs_repair] = self.margins([self.swaps.add(base, swap) for swap in swaps[needs_repair]])
+        return margins
+
+    def masked_margins(self, positions: np.ndarray) -> np.ndarray:
+        """The original's margin with each one word made unknown."""
+        return self._word_margins({}, positions, [self.victim.unknown_word] * len(positions))
+
+    def deleted_margins(self, positions: np.ndarray) -> np.ndarray:
+        return self._ask(len(positions), lambda batch: self._probe.deletions(positions[batch]))
+
+    def gradient(self, changes: Changes, shift: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+        self._spend(1)
+        return self._probe.gradient(self._goal, self.swaps.repaired(changes), shift)
+
+    def best_swap(self, base: Changes, swaps: np.ndarray) -> Trial | None:
+        """`base` with the most damaging of `swaps` that the cap and the constraints allow, if they allow any."""
+        swaps = swaps[self.swaps.costs[swaps] <= self.swaps.room(base)]
+        return self.choose(base, swaps, self.swap_margins(base, swaps))
+
+    def choose(self, base: Changes, swaps: np.ndarray, margins: np.ndarray) -> Trial | None:
+        """As `best_swap`, for swaps that are already scored."""
+        order = np.argsort(margins, kind="stable")[: np.isfinite(margins).sum()]
+        step = _JUDGED_AT_ONCE if self._constraints else 1
+        for start in range(0, len(order), step):
+            trials = [Trial(self.swaps.add(base, swaps[i]), float(margins[i])) for i in order[start : start + step]]
+            if best := next(compress(trials, self.allows(base, [trial.changes for trial in trials])), None):
+                return best
+        return None
+
+    def allows(self, previous: Changes, variants: Sequence[Changes]) -> list[bool]:
+        """Whether each variant, one step on from `previous`, keeps to the cap and the constraints on whole texts."""
+        judged = [Variant(self.text, self.swaps.repaired(changes)) for changes in variants]
+        kept = [number for number, variant in enumerate(judged) if len(variant.changes) <= self.swaps.cap]
+        for constraint in self._constraints:
+            self._check_clock()
+            reference = Variant(self.text, {} if constraint.against_original else self.swaps.repaired(previous))
+            kept = kept and list(compress(kept, constraint.allows_many(reference, [judged[number] for number in kept])))
+        return [number in kept for number in range(len(variants))]
+
+    def wins(self, trial: Trial) -> bool:
+        """Whether the trial reaches the goal. If so it is checked afresh from its string, and becomes the result."""
+        if trial.margin >= 0:
+            return False
+        original, variant = Variant(self.text, {}), Variant(self.text, self.swaps.repaired(trial.changes))
+        logits = self.victim.logits([variant.string])[0]
+        is_true = (
+            self._goal.margin(logits) < -NOISE
+            and len(variant.changes) <= self.swaps.cap
+            and all(rule.allows_many(original, [variant])[0] for rule in self._constraints if rule.against_original)
+        )
+        if is_true:
+            self.success = Success(variant, logits)
+        return bool(is_true)
+
+    def _word_margins(self, base: Changes, positions: np.ndarray, words: Sequence[str]) -> np.ndarray:
+        base = self.swaps.repaired(base)
+        return self._ask(len(words), lambda batch: self._probe.swaps(base, positions[batch], words[batch]))
+
+    def _ask(self, count: int, logits_of: Callable[[slice], np.ndarray]) -> np.ndarray:
+        """When a limit falls midway the rest score infinity, so that what was paid for can still be used."""
+        margins = np.full(count, np.inf)
+        done = 0
+        while done < count:
+            try:
+                batch = slice(done, done + self._spend(min(count - done, self._probe.batch_size)))
+            except Exhausted:
+                if done:
+                    break
+                raise
+            margins[batch] = self._goal.margin(logits_of(batch))
+            done = batch.stop
+        return margins
+
+    def _spend(self, wanted: int) -> int:
+        self._check_clock()
+        granted = int(min(wanted, self._limits.queries - self.queries))
+        if not granted:
+            raise Exhausted
+        self.queries += granted
+        return granted
+
+    def _check_clock(self) -> None:
+        if time.perf_counter() > self._limits.until:
+            raise Exhausted

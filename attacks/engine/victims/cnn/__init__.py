@@ -1,0 +1,1 @@
+"""The paper's CNN: trained in torch, and attacked in numpy."""
