@@ -7,6 +7,7 @@ from django.db import models
 from annotation.models import validators, wording
 from annotation.models.validators import between
 from annotation.questions import SIMILARITY, TASKS, Task
+from attacks.errors import WrongState
 from attacks.models import Job, Run
 from attacks.models.shared import HasTextForm
 
@@ -215,6 +216,10 @@ class Study(HasTextForm, models.Model):
     @property
     def minutes(self) -> int:
         return max(1, round(self.planned_seconds / 60))
+
+    def require_launched(self) -> None:
+        if not self.launched:
+            raise WrongState("This study has not been launched.")
 
     def options(self, task: Task) -> list[str]:
         return task.options(self.scale, [self.class_names.get(label, label) for label in self.labels])

@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 
 from annotation.models import ORIGINAL, Answer, Item, Kind, Study, Volunteer
 from annotation.questions import TASK_BY_CODE, TASKS
-from annotation.reports.items import TALLIES, VALIDATED, with_tallies
+from annotation.reports.items import VALIDATED, with_tallies
+from annotation.reports.rows import ITEM_FIGURES, AnswerRow, ItemRow, ValidatedRow
 from attacks.engine.text.edits import Edit, apply_edits
 from attacks.errors import InputError
 from attacks.formats.writers import find_format
@@ -30,7 +31,7 @@ _ANSWER_FIELDS = {
 }
 
 
-class Rows(NamedTuple):
+class RowStream(NamedTuple):
     columns: Sequence[str]
     rows: Iterator[Sequence[object]]
 
@@ -66,11 +67,9 @@ def filter_answers(
     return answers
 
 
-def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | None = None) -> Rows:
+def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | None = None) -> RowStream:
     """In the order of their ids. Checks and practice are there too, marked by `kind`, with no source or method."""
-    columns = ["id", "study", "rater", "source", "method", "task", "value", "kind", "stratum", "excluded", "simulated"]
-    columns += ["item", "choice", "position", "surplus", "active_ms", "answered_at"]
-    columns += ["label", "original", "text"] if texts else []
+    columns = [name for name in AnswerRow.__annotations__ if texts or name in AnswerRow.__required_keys__]
     stored = [column for column in columns if column != "simulated"]
     in_order = itemgetter(*columns)
 
@@ -92,13 +91,12 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | 
                 row["text"] = apply_edits(row["original"], row["text"])
             yield in_order(row)
 
-    return Rows(columns, rows())
+    return RowStream(columns, rows())
 
 
-def item_rows(study: Study, items: QuerySet[Item] | None = None) -> Rows:
+def item_rows(study: Study, items: QuerySet[Item] | None = None) -> RowStream:
     """Each variant and original as volunteers saw it, with the number and mean of its answers in each task."""
-    figures = ["label", "words", "edit_rate", "cv", "gap_score", *TALLIES]
-    fields = ["pk", "source", "method__name", "shared", "original", "edit_rows", *figures]
+    fields = ["pk", "source", "method__name", "shared", "original", "edit_rows", "label", *ITEM_FIGURES]
     rows = (
         (
             *(pk, source, method or ORIGINAL, _STRATA[shared], *rest, study.simulated),
@@ -107,10 +105,10 @@ def item_rows(study: Study, items: QuerySet[Item] | None = None) -> Rows:
         for batch in _tallied_batches(study.items.all() if items is None else items)
         for pk, source, method, shared, original, edits, *rest in batch.values_list(*fields)
     )
-    return Rows(["id", "source", "method", "stratum", *figures, "simulated", "original", "text", "edits"], rows)
+    return RowStream(list(ItemRow.__annotations__), rows)
 
 
-def validated_rows(study: Study) -> Rows:
+def validated_rows(study: Study) -> RowStream:
     """A data set, in columns that `import_examples` reads."""
     figures = ["label", "source", "similarity_answers", "similarity_mean", "label_answers", "label_mean"]
     fields = ["original", "edit_rows", "method__name", "method__victim", *figures]
@@ -119,7 +117,7 @@ def validated_rows(study: Study) -> Rows:
         for batch in _tallied_batches(study.items.exclude(method=None))
         for original, edits, *rest in batch.filter(VALIDATED).values_list(*fields)
     )
-    return Rows(["original", "adversarial", "method", "victim", *figures, "simulated"], rows)
+    return RowStream(list(ValidatedRow.__annotations__), rows)
 
 
 def _tallied_batches(items: QuerySet[Item]) -> Iterator[QuerySet[Any]]:

@@ -11,7 +11,7 @@ from annotation.models.validators import ID_PLACEHOLDER
 SHORT_STUDY_SECONDS = 5 * 60
 
 
-class Outcome(StrEnum):
+class Ending(StrEnum):
     COMPLETED = "completed"
     FAILED = "failed checks"
     DECLINED = "no consent"
@@ -25,18 +25,18 @@ class Exit(NamedTuple):
     code: str  # Prolific's, to type in should the link fail
 
 
-def outcome_of(volunteer: Volunteer) -> Outcome:
+def outcome_of(volunteer: Volunteer) -> Ending:
     """For payment. As Prolific rules, only instructed checks count: two failures, or one in under five minutes."""
     study = volunteer.study
     if volunteer.progress == Progress.WITHDRAWN:
-        return Outcome.COMPLETED if volunteer.withdrew_after_completing else Outcome.WITHDRAWN
+        return Ending.COMPLETED if volunteer.withdrew_after_completing else Ending.WITHDRAWN
     if volunteer.progress == Progress.NO_ROOM:
-        return Outcome.FULL
+        return Ending.FULL
     if volunteer.progress != Progress.FINISHED and not _was_cut_short(volunteer):
-        return Outcome.UNFINISHED
+        return Ending.UNFINISHED
     enough_to_reject = 1 if study.planned_seconds < SHORT_STUDY_SECONDS else 2
     failed = volunteer.excluded and volunteer.failed_instructed >= enough_to_reject
-    return Outcome.FAILED if failed else Outcome.COMPLETED
+    return Ending.FAILED if failed else Ending.COMPLETED
 
 
 def _was_cut_short(volunteer: Volunteer) -> bool:
@@ -47,14 +47,14 @@ def _was_cut_short(volunteer: Volunteer) -> bool:
     return volunteer.answers.filter(kind=Kind.DATA).exists()
 
 
-def exit_for(study: Study, outcome: Outcome, panel_id: str) -> Exit | None:
+def exit_for(study: Study, outcome: Ending, panel_id: str) -> Exit | None:
     template = {
-        Outcome.COMPLETED: study.exit_completed,
-        Outcome.FAILED: study.exit_failed or study.exit_completed,
-        Outcome.DECLINED: study.exit_declined,
-        Outcome.WITHDRAWN: study.exit_declined,
-        Outcome.FULL: study.exit_full,
-        Outcome.UNFINISHED: study.exit_full,
+        Ending.COMPLETED: study.exit_completed,
+        Ending.FAILED: study.exit_failed or study.exit_completed,
+        Ending.DECLINED: study.exit_declined,
+        Ending.WITHDRAWN: study.exit_declined,
+        Ending.FULL: study.exit_full,
+        Ending.UNFINISHED: study.exit_full,
     }[outcome]
     if not template:
         return None

@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotation.design.script import script
 from annotation.models import Invitation, Kind, PanelId, Progress, State, Study, Volunteer
 from annotation.services import pool
-from annotation.services.exits import Outcome, outcome_of
+from annotation.services.exits import Ending, outcome_of
 from annotation.services.studies import lock
 
 
@@ -66,7 +66,7 @@ def withdraw(volunteer: Volunteer) -> None:
     lock(volunteer.study_id)
     volunteer.refresh_from_db()
     Volunteer.objects.filter(pk=volunteer.pk).update(
-        withdrew_after_completing=outcome_of(volunteer) == Outcome.COMPLETED,
+        withdrew_after_completing=outcome_of(volunteer) == Ending.COMPLETED,
         progress=Progress.WITHDRAWN,
         seen_at=timezone.now(),
         position=0,

@@ -97,9 +97,8 @@ def close(study: Study) -> None:
 
 def _move(study: Study, state: State, **also: Any) -> None:
     Study.objects.filter(pk=study.pk, state__in=[State.OPEN, State.PAUSED]).update(state=state, **also)
-    study.refresh_from_db(fields=["state", "closed_at"])
-    if study.state == State.DRAFT:
-        raise WrongState("This study has not been launched.")
+    study.refresh_from_db(fields=["state", "launched_at", "closed_at"])
+    study.require_launched()
     if study.state != state:
         raise WrongState("This study is closed for good. Copy it to gather more answers.")
 

@@ -12,7 +12,7 @@ from django.urls import reverse
 from annotation.models import Entry, Invitation, Progress, State, Study, Volunteer
 from annotation.models.studies import new_token
 from annotation.services import pool
-from annotation.services.exits import Outcome, exit_for, outcome_of
+from annotation.services.exits import Ending, exit_for, outcome_of
 from annotation.services.joining import Arrival, NoRoom, join
 from annotation.views import screens
 from annotation.views.guards import admits_another, retry_page, volunteer_page
@@ -63,7 +63,7 @@ def _door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
     if volunteer := arrival.volunteer():
         return _admit(request, arrival, volunteer)
     if request.POST.get("consent") == "no":
-        return _turned_away(request, study, "declined", Outcome.DECLINED, arrival.panel_id)
+        return _turned_away(request, study, "declined", Ending.DECLINED, arrival.panel_id)
     if study.state == State.OPEN and not study.simulated:
         if request.POST.get("consent") == "yes":
             if not admits_another(request):
@@ -75,7 +75,7 @@ def _door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
         elif pool.has_room(study):
             return render(request, "volunteer/consent.html", screens.consent(study) | {"ticket": new_token()})
     reason = "simulated" if study.simulated else "full" if study.state == State.OPEN else study.state
-    return _turned_away(request, study, reason, Outcome.FULL, arrival.panel_id)
+    return _turned_away(request, study, reason, Ending.FULL, arrival.panel_id)
 
 
 def _admit(request: HttpRequest, arrival: Arrival, volunteer: Volunteer) -> HttpResponse:
@@ -96,7 +96,7 @@ def _let_in(request: HttpRequest, volunteer: Volunteer) -> HttpResponse:
 
 
 def _turned_away(
-    request: HttpRequest, study: Study, reason: str, outcome: Outcome | None = None, panel_id: str = ""
+    request: HttpRequest, study: Study, reason: str, outcome: Ending | None = None, panel_id: str = ""
 ) -> HttpResponse:
     context = {"title": study.title, "reason": reason, "exit": outcome and exit_for(study, outcome, panel_id)}
     return render(request, "volunteer/turned_away.html", context)

@@ -14,7 +14,7 @@ from advstudy.downloads import study_file
 from annotation.models import Exclusion, Invitation, Progress, Study, Volunteer
 from annotation.reports.payments import payment_rows
 from annotation.services import exclusions, studies
-from annotation.services.exits import Outcome
+from annotation.services.exits import Ending
 from annotation.views.links import public_link
 
 api = Section("Volunteers")
@@ -67,7 +67,7 @@ class InviteSerializer(serializers.Serializer):
 class PaymentSerializer(serializers.Serializer):
     panel_id = serializers.CharField()
     rater = serializers.CharField()
-    outcome = serializers.ChoiceField([outcome.value for outcome in Outcome])
+    outcome = serializers.ChoiceField([outcome.value for outcome in Ending])
     failed_instructed_checks = serializers.IntegerField()
     started_at = serializers.DateTimeField()
     last_seen_at = serializers.DateTimeField()

@@ -92,7 +92,7 @@ def _paper_page(request: HttpRequest, study: Study, form: AnswerExportForm) -> H
     return render(request, "dashboard/results/paper.html", context)
 
 
-def _rows_file(study: Study, name: str, rows: exports.Rows, extension: str) -> StreamingHttpResponse:
+def _rows_file(study: Study, name: str, rows: exports.RowStream, extension: str) -> StreamingHttpResponse:
     if extension not in FORMATS:
         raise Http404
     return study_file(study, name, rows.export(extension))

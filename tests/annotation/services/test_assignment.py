@@ -11,7 +11,7 @@ from annotation.questions import SIMILARITY
 from annotation.services import pool
 from annotation.services.answering import take_step
 from annotation.services.exclusions import exclude, reinstate
-from annotation.services.exits import Outcome, outcome_of
+from annotation.services.exits import Ending, outcome_of
 from annotation.services.joining import NoRoom, withdraw
 from annotation.services.progress import tally
 from attacks.errors import InputError
@@ -181,7 +181,7 @@ def test_someone_who_returns_to_a_full_study_before_any_answer_has_not_completed
     late = arrive(study)
     fill(study, now=later())
 
-    assert outcome_of(answer(late)) == Outcome.FULL
+    assert outcome_of(answer(late)) == Ending.FULL
 
 
 def test_withdrawing_after_completing_keeps_the_payment(study):
@@ -190,7 +190,7 @@ def test_withdrawing_after_completing_keeps_the_payment(study):
     for volunteer in (done, done, halfway):
         withdraw(volunteer)
 
-    assert (outcome_of(done), outcome_of(halfway)) == (Outcome.COMPLETED, Outcome.WITHDRAWN)
+    assert (outcome_of(done), outcome_of(halfway)) == (Ending.COMPLETED, Ending.WITHDRAWN)
 
 
 def test_the_first_task_holds_a_check_whose_sentence_is_never_highlighted():

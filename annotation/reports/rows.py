@@ -1,0 +1,90 @@
+"""The rows of a study's exports. Their keys, in this order, are the files' columns and the API's fields."""
+
+from datetime import datetime
+from typing import Literal, NotRequired, TypedDict
+
+from annotation.questions import TASKS
+from annotation.services.exits import Ending
+from attacks.engine.metrics.placement import EDIT_FIGURES, EditMetrics
+from attacks.engine.text.edits import Edit
+
+Stratum = Literal["shared", "other"]
+
+
+class AnswerRow(TypedDict):
+    """It counts if its `kind` is data and it is not `excluded`. `label`, `original` and `text` come with `texts`.
+
+    `value` is 1 to 5 for similarity; in a line-up, 1 for "modified"; for pairs and labels, 1 if right; for checks and
+    practice, 1 if passed.
+    """
+
+    id: int
+    study: int
+    rater: str
+    source: int | None
+    method: str | None
+    task: str
+    value: int
+    kind: str
+    stratum: Stratum | None
+    excluded: bool
+    simulated: bool
+    item: int
+    choice: int
+    position: int
+    surplus: bool
+    active_ms: int
+    answered_at: datetime
+    label: NotRequired[str]
+    original: NotRequired[str]
+    text: NotRequired[str]
+
+
+class _ItemIdentity(TypedDict):
+    id: int
+    source: int
+    method: str
+    stratum: Stratum
+    label: str
+
+
+ITEM_FIGURES = {name: EditMetrics.__annotations__[name] for name in EDIT_FIGURES} | {
+    f"{task}_{figure}": kind for task in TASKS for figure, kind in [("answers", int), ("mean", float | None)]
+}
+_ItemFigures = TypedDict("_ItemFigures", ITEM_FIGURES)  # type: ignore[misc]
+
+
+class ItemRow(_ItemIdentity, _ItemFigures):
+    """A variant or an original as volunteers saw it. Excluded volunteers do not count in its figures."""
+
+    simulated: bool
+    original: str
+    text: str
+    edits: list[Edit]
+
+
+class ValidatedRow(TypedDict):
+    """A variant that people found valid, in columns that `import_examples` reads."""
+
+    original: str
+    adversarial: str
+    method: str
+    victim: str
+    label: str
+    source: int
+    similarity_answers: int
+    similarity_mean: float
+    label_answers: int
+    label_mean: float | None
+    simulated: bool
+
+
+class PaymentRow(TypedDict):
+    """The outcome follows the panels' rules, so someone may be owed payment although their answers are excluded."""
+
+    panel_id: str
+    rater: str
+    outcome: Ending
+    failed_instructed_checks: int
+    started_at: datetime
+    last_seen_at: datetime
