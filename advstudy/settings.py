@@ -199,6 +199,7 @@ JOB_HANDLERS = {
     "simulate": "annotation.services.simulation.fill_copy",
     "clear_study": "annotation.services.deletion.clear_study",
 }
+JOB_GROUP_FAILURE_HANDLERS = {"run": "attacks.services.runs.fail_run"}
 SWEEPER_CHORES = [
     "attacks.jobs.queue.sweep",
     "annotation.services.pool.sweep",

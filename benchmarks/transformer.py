@@ -19,8 +19,8 @@ from statistics import fmean
 import torch
 
 from attacks.engine.attack import Attack
+from attacks.engine.classes import find_class
 from attacks.engine.recipes import Recipe
-from attacks.engine.sampling import find_class
 from attacks.engine.text.english import STOP_WORDS
 from attacks.engine.text.words import count_words
 from attacks.engine.victims.huggingface import HuggingFaceVictim

@@ -19,7 +19,7 @@ from attacks.services.summaries import with_summaries
 SHOWN = 6
 
 
-class Step(NamedTuple):
+class Stage(NamedTuple):
     title: str
     text: str
     action: str
@@ -30,7 +30,7 @@ class Step(NamedTuple):
 def home(request: HttpRequest) -> HttpResponse:
     runs = list(Run.objects.visible()[:SHOWN])
     just_failed = Q(status=Status.FAILED, due_at__gt=timezone.now() - timedelta(hours=1))
-    jobs = list(Job.objects.filter(Q(status__in=UNFINISHED) | just_failed, run=None)[:SHOWN])
+    jobs = list(Job.objects.standalone().filter(Q(status__in=UNFINISHED) | just_failed)[:SHOWN])
     studies = list(Study.objects.all()[:SHOWN])
     steps, next_step = _steps(runs)
     context = {
@@ -44,19 +44,19 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "dashboard/home.html", context)
 
 
-def _steps(runs: list[Run]) -> tuple[list[Step], Step]:
+def _steps(runs: list[Run]) -> tuple[list[Stage], Stage]:
     """The four steps of the whole job, and the one that the researcher has reached."""
-    upload = Step(
+    upload = Stage(
         "Add texts",
         "Upload labelled texts. TextAttack’s logs go under Runs.",
         "Upload texts",
         reverse("dashboard:upload_texts"),
     )
-    attack = Step("Attack them", "Run several methods on one sample.", "Start attacks", reverse("dashboard:run_new"))
-    ask = Step(
+    attack = Stage("Attack them", "Run several methods on one sample.", "Start attacks", reverse("dashboard:run_new"))
+    ask = Stage(
         "Ask people", "Make a study from runs, and share its link.", "Make a study", reverse("dashboard:study_new")
     )
-    read = Step(
+    read = Stage(
         "Read the results",
         "See which attacks keep the meaning and go unseen.",
         "See studies",

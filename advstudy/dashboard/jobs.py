@@ -13,7 +13,7 @@ RESULT_PAGES = ("study", "run", "dataset", "upload")
 
 @reader
 def job(request: HttpRequest, pk: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=pk, run=None)
+    job = get_object_or_404(Job.objects.standalone(), pk=pk)
     if job.status == Status.DONE:
         for page in RESULT_PAGES:
             if job.result.get(page):
@@ -26,7 +26,7 @@ def job(request: HttpRequest, pk: int) -> HttpResponse:
 @researcher
 @require_POST
 def job_cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    cancel(Job.objects.filter(pk=pk, run=None))
+    cancel(Job.objects.standalone().filter(pk=pk))
     return redirect("dashboard:job", pk)
 
 

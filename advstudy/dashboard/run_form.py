@@ -1,5 +1,7 @@
 """The form that starts runs. Its choices come from the engine's registries, so a new method needs no edit here."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -7,13 +9,20 @@ from django.forms import BoundField
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
-from advstudy.dashboard.forms import set_choices
-from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS
+from attacks.engine.options import Option
+from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS, RECIPE_OPTIONS, Recipe
 from attacks.engine.search.methods import Parameter
 from attacks.models import Dataset
-from attacks.services import catalogue
+from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
-GOAL_FIELDS = ("lexicon", "max_rate", "seed", "target", "query_budget", "deadline", "stop_after")
+PLACED = ("victim", "count", "preset", "constraints", "include_training_texts")  # by the page; the rest go together
+DESCRIBED: dict[str, Mapping[str, Any]] = {"preset": PRESETS, "constraints": CONSTRAINTS}  # shown with their summaries
+FIELDS: dict[type, Callable[..., forms.Field]] = {
+    bool: forms.BooleanField,
+    int: forms.IntegerField,
+    float: forms.FloatField,
+    str: partial(forms.CharField, empty_value=None),
+}
 LIMIT, PARAMETER = "limit_", "set_"  # prefixes of the fields for a constraint's and a method's settings
 
 
@@ -23,54 +32,34 @@ def _described(title: str, summary: str) -> str:
 
 class RunForm(forms.Form):
     dataset = forms.ModelChoiceField(Dataset.objects.ready(), label="Texts", empty_label=None)
-    victim = forms.ChoiceField()
-    count = forms.IntegerField(
-        label="How many", initial=200, required=False, help_text="Of those the victim gets right. Empty for all."
-    )
     methods = forms.MultipleChoiceField(
         choices=[(name, _described(name, method.summary)) for name, method in METHODS.items()],
         initial=["greedy", "global", "cv"],
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
-    preset = forms.ChoiceField(
-        label="Which swaps are allowed",
-        choices=[(name, _described(name, preset.summary)) for name, preset in PRESETS.items()],
-        initial="standard",
-        widget=forms.RadioSelect,
-    )
-    lexicon = forms.ChoiceField(label="Candidate words", required=False)
-    max_rate = forms.FloatField(label="Most words changed, in %", initial=10, min_value=0.1, max_value=100)
-    seed = forms.IntegerField(initial=0, help_text="The same seed gives the same sample.")
-    target = forms.CharField(label="Target class", required=False, help_text="Empty for any wrong class.")
-    query_budget = forms.IntegerField(label="Most queries a text", required=False)
-    deadline = forms.FloatField(label="Most seconds a text", required=False)
-    stop_after = forms.IntegerField(label="Stop after this many successes", required=False)
-    constraints = forms.MultipleChoiceField(
-        label="Further constraints", required=False, widget=forms.CheckboxSelectMultiple
-    )
-    include_training_texts = forms.BooleanField(
-        label="Also attack texts that the victim was trained on", required=False
-    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        set_choices(self, "victim", catalogue.victims())
-        set_choices(self, "lexicon", catalogue.lexicons(), blank="The preset’s own")
-        summaries = {name: part.summary for name, part in CONSTRAINTS.items()}
-        set_choices(self, "constraints", catalogue.constraints(), label=lambda n: _described(n, summaries.get(n, "")))
+        self.fields |= {name: _option_field(name, option) for name, option in RUN_OPTIONS.items()}
+        self.fields["count"].initial = 200
+        self.fields["max_rate"] = forms.FloatField(
+            label="Most words changed, in %", initial=round(100 * Recipe.max_rate), min_value=0.1, max_value=100
+        )
         for name, part in CONSTRAINTS.items():
             if part.setting:
-                self.fields[LIMIT + name] = _field(name, [part.setting], "Filling this in turns the constraint on.")
+                self.fields[LIMIT + name] = _setting_field(
+                    name, [part.setting], "Filling this in turns the constraint on."
+                )
         users: dict[str, dict[str, Parameter]] = {}
         for method_name, method in METHODS.items():
             for name, parameter in method.parameters.items():
                 users.setdefault(name, {})[method_name] = parameter
         for name, methods in users.items():
-            self.fields[PARAMETER + name] = _field(name, list(methods.values()), f"For {', '.join(methods)}.")
+            self.fields[PARAMETER + name] = _setting_field(name, list(methods.values()), f"For {', '.join(methods)}.")
 
     def goal_fields(self) -> list[BoundField]:
-        return [self[name] for name in GOAL_FIELDS]
+        return [self[name] for name in (*RECIPE_OPTIONS, *SAMPLE_OPTIONS) if name not in PLACED]
 
     def constraint_fields(self) -> list[BoundField]:
         return [field for field in self if field.name.startswith(LIMIT)]
@@ -82,9 +71,8 @@ class RunForm(forms.Form):
         """For `start_runs`."""
         data = self.cleaned_data
         limits = self._filled(LIMIT)
-        return {name: data[name] for name in self.declared_fields} | {
+        return {name: data[name] for name in (*self.declared_fields, *RUN_OPTIONS)} | {
             "max_rate": data["max_rate"] / 100,
-            "target": data["target"] or None,
             # A typed limit brings its constraint with it, ticked or not.
             "constraints": [name for name in data["constraints"] if name not in limits]
             + [f"{name}={value:g}" for name, value in limits.items()],
@@ -96,7 +84,22 @@ class RunForm(forms.Form):
         return {key.removeprefix(prefix): v for key, v in values if key.startswith(prefix) and v not in (None, "")}
 
 
-def _field(name: str, parameters: list[Parameter], note: str) -> forms.Field:
+def _option_field(name: str, option: Option) -> forms.Field:
+    common = {"label": option.title, "initial": option.default, "required": option.required}
+    if name not in OFFERED:
+        common["help_text"] = f"{option.help} Empty for {option.unset}.".strip() if option.unset else option.help
+        return FIELDS[option.kind](**common)
+    parts = DESCRIBED.get(name)
+    if parts is None:
+        blank = [("", capfirst(option.unset))] if option.unset else []
+        return forms.ChoiceField(choices=blank + [(choice, choice) for choice in OFFERED[name]()], **common)
+    choices = [(key, _described(key, parts[key].summary if key in parts else "")) for key in OFFERED[name]()]
+    if option.kind is list:
+        return forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple, **common)
+    return forms.ChoiceField(choices=choices, widget=forms.RadioSelect, **common)
+
+
+def _setting_field(name: str, parameters: list[Parameter], note: str) -> forms.Field:
     """One optional field for a setting that several methods may share. The engine checks its value."""
     first = parameters[0]
     defaults = " or ".join(dict.fromkeys(str(parameter.default) for parameter in parameters))

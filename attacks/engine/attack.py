@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 
 from attacks.engine.candidates import load_lexicon
+from attacks.engine.classes import find_class
 from attacks.engine.constraints import load_constraint
 from attacks.engine.constraints.base import TextConstraint
 from attacks.engine.plugins import resolve
 from attacks.engine.recipes import METHODS, Recipe
-from attacks.engine.sampling import find_class
 from attacks.engine.search.scorer import Exhausted, Limits, Scorer
 from attacks.engine.search.swaps import Swaps, find_swaps
 from attacks.engine.text.edits import Edit, pieces
@@ -60,7 +60,9 @@ class Attack:
         self.lexicon = load_lexicon(recipe.lexicon, victim)
         self.constraints = [load_constraint(spec, victim, self.lexicon) for spec in recipe.constraints]
         self._search = resolve(METHODS[recipe.method].search, "method")
-        self._arguments = {name + "_" * keyword.iskeyword(name): value for name, value in recipe.parameters.items()}
+        self._arguments = {
+            f"{name}_" if keyword.iskeyword(name) else name: value for name, value in recipe.parameters.items()
+        }
         # What loads on first use should not count against the first text's deadline. Errors belong to real texts.
         with contextlib.suppress(Exception):
             self.swaps(victim.probe(SplitText("It was a good story.")))

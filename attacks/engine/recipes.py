@@ -1,42 +1,60 @@
 """A recipe names one attack: its search, candidates, constraints, goal and limits. Importing this loads no model."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from attacks.engine.options import ABOVE_ZERO, LARGEST, Option, options_of
 from attacks.engine.presets import CONSTRAINTS, LEXICONS, PRESETS
 from attacks.engine.search.methods import METHODS, Value
 from attacks.errors import InputError
 
 __all__ = ["CONSTRAINTS", "LEXICONS", "METHODS", "PRESETS", "Recipe"]
 
-LARGEST = 2**53 - 1  # the last whole number that every reader of JSON keeps exact
+SEED = Option(
+    int,
+    "Seed",
+    "The same seed gives the same sample.",
+    default=0,
+    low=0,
+    high=LARGEST,
+    refusal=f"The seed must be from 0 to {LARGEST:,}.",
+)
 
 
 @dataclass(frozen=True)
 class Recipe:
     method: str = "best-first"
-    preset: str = "standard"
-    lexicon: str = ""  # a name or a path; the preset's own if empty
-    max_rate: float = 0.1  # the share of a text's words that may change
-    seed: int = 0
-    target: str | None = None  # the class to reach; any other than the true one if none
-    query_budget: int | None = None  # for each text
-    deadline: float | None = None  # seconds for each text
-    constraints: Sequence[str] = ()  # beyond the preset's: "name", "name=value" or "package.module:Class"
+    preset: str = Option(str, "Which swaps are allowed", default="standard").as_field()
+    lexicon: str = Option(str, "Candidate words", default="", unset="the preset’s own").as_field()
+    max_rate: float = Option(
+        float,
+        "Most words changed",
+        "The share of a text’s words that may change.",
+        default=0.1,
+        low=ABOVE_ZERO,
+        high=1,
+        refusal="The share of words to change must be above 0 and at most 1, as in 0.1.",
+    ).as_field()
+    seed: int = SEED.as_field()
+    target: str | None = Option(str, "Target class", unset="any wrong class").as_field()
+    query_budget: int | None = Option(
+        int, "Most queries a text", low=1, high=LARGEST, refusal=f"The query budget must be from 1 to {LARGEST:,}."
+    ).as_field()
+    deadline: float | None = Option(
+        float,
+        "Most seconds a text",
+        low=ABOVE_ZERO,
+        high=LARGEST,
+        refusal="The deadline must be a number of seconds above 0.",
+    ).as_field()
+    constraints: Sequence[str] = Option(list, "Further constraints", default=()).as_field()
     parameters: Mapping[str, Value] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _check_name(self.method, METHODS, "method", "method")
         _check_name(self.preset, PRESETS, "preset", "preset")
-        if not 0 < self.max_rate <= 1:
-            raise InputError("The share of words to change must be above 0 and at most 1, as in 0.1.", "max_rate")
-        if not 0 <= self.seed <= LARGEST:
-            raise InputError(f"The seed must be from 0 to {LARGEST:,}.", "seed")
-        if self.query_budget is not None and not 1 <= self.query_budget <= LARGEST:
-            raise InputError(f"The query budget must be from 1 to {LARGEST:,}.", "query_budget")
-        if self.deadline is not None and not 0 < self.deadline < math.inf:
-            raise InputError("The deadline must be a number of seconds above 0.", "deadline")
+        for name, option in RECIPE_OPTIONS.items():
+            option.check(name, getattr(self, name))
         for constraint in self.constraints:
             parse_constraint(constraint)
         known = METHODS[self.method].parameters
@@ -68,6 +86,9 @@ class Recipe:
             constraints=tuple(constraints.values()),
             parameters={key: chosen.get(key, known.default) for key, known in method.parameters.items()},
         )
+
+
+RECIPE_OPTIONS = options_of(Recipe)
 
 
 def parse_constraint(spec: str) -> tuple[str, tuple[Value, ...]]:

@@ -12,7 +12,8 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from attacks.models import Job, Run, Status
+from attacks.jobs.models import Job
+from attacks.jobs.status import Status
 
 SECONDS_BETWEEN_REPORTS = 0.5
 RENEWALS_PER_LEASE = 4
@@ -29,7 +30,7 @@ class Lease:
 
     @classmethod
     def take(cls, job_id: int) -> Self | None:
-        job = Job.objects.filter(pk=job_id, status=Status.WAITING).select_related("run").first()
+        job = Job.objects.filter(pk=job_id, status=Status.WAITING).select_related("group").first()
         if job is None or not Job.objects.filter(pk=job_id, status=Status.WAITING, attempt=job.attempt).update(
             status=Status.RUNNING, attempt=F("attempt") + 1, due_at=timezone.now() + settings.JOB_LEASE
         ):
@@ -41,12 +42,6 @@ class Lease:
     def held(self) -> QuerySet[Job]:
         """The job's row for as long as this attempt owns it, and then nothing."""
         return Job.objects.filter(pk=self.job.pk, status=Status.RUNNING, attempt=self.job.attempt)
-
-    @property
-    def run(self) -> Run:
-        if self.job.run is None:
-            raise LeaseLost
-        return self.job.run
 
     def report(self, done: int, total: int) -> None:
         """Show progress. Cheap enough to call for every text."""
@@ -62,10 +57,8 @@ class Lease:
     def saving(self) -> Iterator[None]:
         """A transaction that is entered only if this attempt still owns the job."""
         with transaction.atomic():
-            if self.job.run_id:
-                # A run's jobs save one at a time, so exactly one sees that it is the last.
-                # Cancelling locks in the same order, run first.
-                list(Run.objects.filter(pk=self.job.run_id).select_for_update().values_list("pk"))
+            if self.job.group:
+                self.job.group.lock()  # so that exactly one of its jobs sees that it is the last
             self._update(due_at=timezone.now() + settings.JOB_LEASE)
             yield
 
@@ -80,7 +73,7 @@ class Lease:
     def kept_alive(self, when_stuck: Callable[[], object]) -> Iterator[None]:
         """Renew the lease from a thread, since one text or one download can outlast it.
 
-        That thread calls `when_stuck` if a run's job goes on for a whole lease after it was taken away.
+        That thread calls `when_stuck` if a group's job goes on for a whole lease after it was taken away.
         """
         finished = threading.Event()
         threading.Thread(target=self._renew_until, args=[finished, when_stuck], daemon=True).start()
@@ -92,7 +85,7 @@ class Lease:
     def _renew_until(self, finished: threading.Event, when_stuck: Callable[[], object]) -> None:
         missed = 0
         while not finished.wait(settings.JOB_LEASE.total_seconds() / RENEWALS_PER_LEASE):
-            if missed >= RENEWALS_PER_LEASE and self.job.run_id:
+            if missed >= RENEWALS_PER_LEASE and self.job.group_id:
                 when_stuck()
             try:
                 missed += not self.held.update(due_at=timezone.now() + settings.JOB_LEASE)

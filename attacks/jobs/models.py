@@ -2,12 +2,31 @@ from django.db import models
 from django.utils import timezone
 
 from attacks.jobs.status import UNFINISHED, Status
-from attacks.models.runs import Run
+
+
+class JobGroup(models.Model):
+    """Jobs that make one thing between them. They save one at a time, and the first to fail ends them all."""
+
+    kind = models.CharField(max_length=20)
+    local = models.BooleanField(
+        default=False, help_text="Needs a file or module that workers may lack, so only its own command works on it."
+    )
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    def lock(self) -> None:
+        """Until the transaction ends. Lock a group before its jobs or what they make, or two writers can deadlock."""
+        list(JobGroup.objects.filter(pk=self.pk).select_for_update().values_list("pk"))
 
 
 class JobQuerySet(models.QuerySet["Job"]):
     def unfinished(self) -> "JobQuerySet":
         return self.filter(status__in=UNFINISHED)
+
+    def standalone(self) -> "JobQuerySet":
+        """Those that people follow one by one. A group's progress is shown by what it makes."""
+        return self.filter(group=None)
 
 
 class Job(models.Model):
@@ -16,7 +35,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=20)
     title = models.CharField(max_length=300, blank=True)
     arguments = models.JSONField(default=dict)
-    run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="jobs")
+    group = models.ForeignKey(JobGroup, models.CASCADE, null=True, blank=True, related_name="jobs")
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     attempt = models.PositiveSmallIntegerField(default=0)

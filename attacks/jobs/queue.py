@@ -18,8 +18,8 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from attacks.errors import InputError
 from attacks.jobs.leases import Lease, LeaseLost
-from attacks.jobs.status import UNFINISHED
-from attacks.models import Job, Run, Status
+from attacks.jobs.models import Job, JobGroup, JobQuerySet
+from attacks.jobs.status import UNFINISHED, Status
 
 logger = logging.getLogger(__name__)
 
@@ -30,15 +30,15 @@ SECONDS_WITHOUT_BROKER = 3  # after a failure, so that a request that starts ten
 _broker_failed_at = float("-inf")
 
 
-def enqueue(*, kind: str, title: str = "", arguments: dict[str, Any], run: Run | None = None) -> Job:
-    return enqueue_all([Job(kind=kind, title=title[:300], arguments=arguments, run=run)])[0]
+def enqueue(*, kind: str, title: str = "", arguments: dict[str, Any], group: JobGroup | None = None) -> Job:
+    return enqueue_all([Job(kind=kind, title=title[:300], arguments=arguments, group=group)])[0]
 
 
 def enqueue_all(jobs: list[Job]) -> list[Job]:
     for job in jobs:
         job.due_at = timezone.now() + settings.JOB_LEASE
     Job.objects.bulk_create(jobs)
-    transaction.on_commit(lambda: _publish(job.pk for job in jobs if not (job.run and job.run.local)))
+    transaction.on_commit(lambda: _publish(job.pk for job in jobs if not (job.group and job.group.local)))
     return jobs
 
 
@@ -85,10 +85,10 @@ def work(job_id: int, *, when_stuck: Callable[[], object] = lambda: None) -> Non
         _retry_or_fail(lease.held, f"{type(error).__name__}: {error}")
 
 
-def work_through(run: Run) -> None:
-    """Do a run's jobs in this process, beside any workers, until the run is over."""
-    while run.jobs.unfinished().exists():
-        if job := run.jobs.filter(status=Status.WAITING).first():
+def work_through(jobs: JobQuerySet) -> None:
+    """Do these jobs in this process, beside any workers, until none is left."""
+    while jobs.unfinished().exists():
+        if job := jobs.filter(status=Status.WAITING).first():
             work(job.pk)
         else:
             time.sleep(0.1)
@@ -99,18 +99,18 @@ def sweep() -> None:
     """Take back the jobs of dead workers, and publish again those whose message may be lost."""
     due = Job.objects.filter(due_at__lte=timezone.now())
     if (abandoned := due.filter(status=Status.RUNNING)).exists():
-        _fail(abandoned.filter(run__local=True), "The command that was running this was killed.")
+        _fail(abandoned.filter(group__local=True), "The command that was running this was killed.")
         _retry_or_fail(abandoned, f"The worker died {MAX_ATTEMPTS} times on this job. It may be out of memory.")
-    overdue = Job.objects.filter(status=Status.WAITING, due_at__lte=timezone.now()).exclude(run__local=True)
+    overdue = Job.objects.filter(status=Status.WAITING, due_at__lte=timezone.now()).exclude(group__local=True)
     # A job in a long queue looks just like a lost one, until the queue is empty.
     if overdue.exists() and _publish(overdue.values_list("pk", flat=True), unless_queued=True):
         overdue.update(due_at=timezone.now() + settings.JOB_LEASE)
 
 
 def awaited() -> list[int]:
-    """Waiting jobs that belong to no run, such as an upload's preview: someone is watching their page."""
+    """Waiting jobs that belong to no group, such as an upload's preview: someone is watching their page."""
     # A younger one may be about to be done by the process that made it.
-    waiting = Job.objects.filter(status=Status.WAITING, run=None, created_at__lt=timezone.now() - HEAD_START)
+    waiting = Job.objects.standalone().filter(status=Status.WAITING, created_at__lt=timezone.now() - HEAD_START)
     return list(waiting.values_list("pk", flat=True))
 
 
@@ -118,20 +118,12 @@ def workers_missing() -> bool:
     """Whether work has been waiting a while with nobody at any job."""
     waiting = Job.objects.filter(status=Status.WAITING, created_at__lt=timezone.now() - settings.JOB_LEASE / 2)
     lately_busy = Job.objects.filter(status__in=[Status.RUNNING, Status.DONE], attempt__gt=0, due_at__gt=timezone.now())
-    return waiting.exclude(run__local=True).exists() and not lately_busy.exists()
+    return waiting.exclude(group__local=True).exists() and not lately_busy.exists()
 
 
 def cancel(jobs: QuerySet[Job]) -> None:
     """A worker that holds one of these finds out at its next report, and stores nothing."""
     jobs.filter(status__in=UNFINISHED).update(status=Status.CANCELLED)
-
-
-@transaction.atomic
-def end_run(run_id: int, status: Status, error: str = "") -> None:
-    if Run.objects.filter(pk=run_id, status__in=UNFINISHED).update(
-        status=status, error=error, finished_at=timezone.now()
-    ):
-        cancel(Job.objects.filter(run=run_id))
 
 
 def _retry_or_fail(jobs: QuerySet[Job], error: str) -> None:
@@ -141,7 +133,8 @@ def _retry_or_fail(jobs: QuerySet[Job], error: str) -> None:
 
 @transaction.atomic
 def _fail(jobs: QuerySet[Job], error: str) -> None:
-    runs = list(Run.objects.filter(pk__in=jobs.values("run")).select_for_update())  # as everywhere, the run first
+    groups = list(JobGroup.objects.filter(pk__in=jobs.values("group")).select_for_update())
     if jobs.update(status=Status.FAILED, error=error):
-        for run in runs:
-            end_run(run.pk, Status.FAILED, error)
+        for group in groups:
+            cancel(group.jobs.all())
+            import_string(settings.JOB_GROUP_FAILURE_HANDLERS[group.kind])(group, error)

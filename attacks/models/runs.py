@@ -1,6 +1,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from attacks.jobs.models import Job, JobGroup, JobQuerySet
 from attacks.jobs.status import UNFINISHED, Status
 from attacks.models.datasets import Dataset, Text
 from attacks.models.shared import EditedText, HasTextForm
@@ -31,9 +32,7 @@ class Run(HasTextForm, models.Model):
         null=True, blank=True, validators=_COUNT_RANGE, help_text="Stop once this many attacks have succeeded."
     )
     include_training_texts = models.BooleanField(default=False)
-    local = models.BooleanField(
-        default=False, help_text="Names a file or module that workers may lack, so only its own command works on it."
-    )
+    job_group = models.OneToOneField(JobGroup, models.SET_NULL, null=True, blank=True, help_text="Empty for an import.")
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     error = models.TextField(blank=True)
@@ -68,6 +67,10 @@ class Run(HasTextForm, models.Model):
     @property
     def unfinished(self) -> bool:
         return self.status in UNFINISHED
+
+    @property
+    def jobs(self) -> JobQuerySet:
+        return Job.objects.filter(group__run=self)
 
 
 class Outcome(models.TextChoices):

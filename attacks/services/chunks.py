@@ -9,26 +9,27 @@ from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.models import Example, Job, Outcome, Run, Status, Text
 from attacks.services.loading import attack_of
+from attacks.services.runs import end_run, run_of
 
 SECONDS_BETWEEN_SAVES = 1.0
 
 
-class Place(NamedTuple):
+class SampledText(NamedTuple):
     position: int
     text_id: int
     true_class: int | None
 
 
 def attack_chunk(lease: Lease) -> None:
-    run = lease.run
-    places = [Place(*place) for place in lease.job.arguments["places"]]
-    if lease.job.attempt > 1 and len(places) > 1:
-        return _retry_one_by_one(lease, places)
-    bodies = dict(Text.objects.filter(pk__in=[place.text_id for place in places]).values_list("pk", "body"))
-    wanted = _successes_wanted(run, places[0].position)
+    run = run_of(lease)
+    entries = [SampledText(*entry) for entry in lease.job.arguments["places"]]
+    if lease.job.attempt > 1 and len(entries) > 1:
+        return _retry_one_by_one(lease, entries)
+    bodies = dict(Text.objects.filter(pk__in=[entry.text_id for entry in entries]).values_list("pk", "body"))
+    wanted = _successes_wanted(run, entries[0].position)
     unsaved: list[Example] = []
     saved_at = time.monotonic()
-    left = deque(places)
+    left = deque(entries)
     while left and wanted > 0:
         if unsaved and time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:  # shows progress, and notices a cancel
             if queue.awaited():  # make way, since a slow victim's chunk can take minutes
@@ -36,30 +37,30 @@ def attack_chunk(lease: Lease) -> None:
             with lease.saving():
                 Example.objects.bulk_create(unsaved)
             unsaved, saved_at = [], time.monotonic()
-        place = left.popleft()
-        body = bodies[place.text_id]
+        entry = left.popleft()
+        body = bodies[entry.text_id]
         if lease.job.attempt == queue.MAX_ATTEMPTS:
             result = Result("error", body, body, error="The worker died every time that it attacked this text.")
         else:
-            result = attack_of(run).run(body, place.true_class)
-        unsaved.append(_example(run, place, result))
+            result = attack_of(run).run(body, entry.true_class)
+        unsaved.append(_example(run, entry, result))
         wanted -= result.outcome == Outcome.SUCCESSFUL
     with lease.finishing():
         Example.objects.bulk_create(unsaved)
         if left and wanted > 0:
-            queue.enqueue(kind="chunk", run=run, arguments={"places": list(left)})
+            queue.enqueue(kind="chunk", group=lease.job.group, arguments={"places": list(left)})
         _finish_if_complete(run)
     return None
 
 
-def _retry_one_by_one(lease: Lease, places: list[Place]) -> None:
+def _retry_one_by_one(lease: Lease, entries: list[SampledText]) -> None:
     """If one text is what killed the worker, it will now cost only its own example."""
-    run = lease.run
+    run = run_of(lease)
     with lease.finishing():
-        span = places[0].position, places[-1].position
+        span = entries[0].position, entries[-1].position
         saved = set(run.examples.filter(position__range=span).values_list("position", flat=True))
-        left = [place for place in places if place.position not in saved]
-        queue.enqueue_all([Job(kind="chunk", run=run, arguments={"places": [place]}) for place in left])
+        left = [entry for entry in entries if entry.position not in saved]
+        queue.enqueue_all([Job(kind="chunk", group=lease.job.group, arguments={"places": [entry]}) for entry in left])
 
 
 def _successes_wanted(run: Run, position: int) -> float:
@@ -68,9 +69,9 @@ def _successes_wanted(run: Run, position: int) -> float:
     return run.stop_after - run.examples.filter(position__lt=position, outcome=Outcome.SUCCESSFUL).count()
 
 
-def _example(run: Run, place: Place, result: Result) -> Example:
+def _example(run: Run, entry: SampledText, result: Result) -> Example:
     fields = {name: value for name, value in vars(result).items() if name != "edits"}
-    example = Example(run=run, position=place.position, text_id=place.text_id, **fields)
+    example = Example(run=run, position=entry.position, text_id=entry.text_id, **fields)
     example.record_edits(result.edits)
     return example
 
@@ -83,6 +84,6 @@ def _finish_if_complete(run: Run) -> None:
             if run.examples.filter(position__lte=last).count() == last + 1:
                 run.examples.filter(position__gt=last).delete()
                 Run.objects.filter(pk=run.pk).update(size=last + 1)
-                queue.end_run(run.pk, Status.DONE)
+                end_run(run, Status.DONE)
     if not run.jobs.unfinished().exists():
-        queue.end_run(run.pk, Status.DONE)
+        end_run(run, Status.DONE)

@@ -7,7 +7,8 @@ from django.db.models import Model, QuerySet
 
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
-from attacks.models import Dataset, Run, Status
+from attacks.models import Dataset, JobGroup, Run, Status
+from attacks.services.runs import cancel_run
 
 BATCH = 5000
 
@@ -23,10 +24,12 @@ def delete_in_batches(rows: QuerySet[Model]) -> None:
 def delete_run(run: Run) -> None:
     # A run that has lost some examples must not pass for a finished one, should we die half-way.
     with transaction.atomic():
+        cancel_run(run)
         Run.objects.filter(pk=run.pk).update(status=Status.CANCELLED)
-        queue.cancel(run.jobs.all())
     delete_in_batches(run.examples.all())
-    run.delete()
+    with transaction.atomic():
+        JobGroup.objects.filter(run=run).delete()
+        run.delete()
 
 
 def delete_dataset(dataset: Dataset) -> None:

@@ -33,6 +33,6 @@ def _load(run: Run, created_at: datetime) -> Attack:
 def _victim(run: Run) -> Victim:
     if trained := TrainedVictim.objects.filter(name=run.victim).first():
         return Cnn.from_bytes(bytes(trained.weights))
-    if run.local or run.victim in (BUNDLED_VICTIM, *settings.VICTIMS):
+    if (run.job_group and run.job_group.local) or run.victim in (BUNDLED_VICTIM, *settings.VICTIMS):
         return load_victim(settings.VICTIMS.get(run.victim, run.victim))
     raise InputError(f"The worker knows no victim named {run.victim}. Give it the same ADVSTUDY_VICTIMS.")

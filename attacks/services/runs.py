@@ -1,4 +1,4 @@
-"""Starting and cancelling runs. A `sample` job then draws the texts, and `chunk` jobs attack them."""
+"""Starting and ending runs. A `sample` job then draws the texts, and `chunk` jobs attack them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -7,12 +7,16 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from attacks.engine.recipes import METHODS, Recipe
 from attacks.errors import InputError
 from attacks.jobs import queue
-from attacks.models import Dataset, Run, Status
+from attacks.jobs.leases import Lease, LeaseLost
+from attacks.jobs.status import UNFINISHED
+from attacks.models import Dataset, JobGroup, Run, Status
 from attacks.services import catalogue
+from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
 
 @transaction.atomic
@@ -20,16 +24,11 @@ def start_runs(
     *,
     dataset: Dataset,
     methods: Sequence[str],
-    victim: str = catalogue.BUNDLED_VICTIM,
-    count: int | None = None,
-    stop_after: int | None = None,
-    include_training_texts: bool = False,
-    constraints: Sequence[str] = (),
     parameters: Mapping[str, Any] | None = None,
     from_shell: bool = False,
-    **recipe: Any,
+    **options: Any,
 ) -> list[Run]:
-    """One run for each method, all on the same sample. `recipe` is the rest of the engine's Recipe.
+    """One run for each method, all on the same sample. `options` are any of `RUN_OPTIONS`.
 
     Only a caller `from_shell` may name a file, a model or a module that is not in the catalogue.
     """
@@ -37,46 +36,66 @@ def start_runs(
         raise InputError("Choose at least one method.", "methods")
     local = False
     try:
-        _require_offered(victim, recipe.get("lexicon", ""), constraints)
+        _require_offered(options)
     except InputError:
         if not from_shell:
             raise
         local = True
-    recipe["constraints"] = [settings.CONSTRAINTS.get(name, name) for name in constraints]
+    columns = {name: options.pop(name, option.default) for name, option in SAMPLE_OPTIONS.items()}
+    options["constraints"] = [settings.CONSTRAINTS.get(name, name) for name in options.get("constraints", ())]
+
     runs = []
     for method, own_parameters in _share_out(parameters or {}, methods).items():
         run = Run(
             name=f"{method} on {dataset}",
             dataset=dataset,
             method=method,
-            victim=victim,
-            local=local,
-            recipe=asdict(Recipe(method, parameters=own_parameters, **recipe)),
-            count=count,
-            stop_after=stop_after,
-            include_training_texts=include_training_texts,
+            recipe=asdict(Recipe(method, parameters=own_parameters, **options)),
+            job_group=JobGroup.objects.create(kind="run", local=local),
             version=version("advstudy"),
+            **columns,
         )
         run.full_clean()
         run.save()
-        queue.enqueue(kind="sample", arguments={}, run=run)
+        queue.enqueue(kind="sample", arguments={}, group=run.job_group)
         runs.append(run)
     return runs
 
 
+def run_of(lease: Lease) -> Run:
+    if run := Run.objects.filter(job_group__jobs=lease.job).first():
+        return run
+    raise LeaseLost
+
+
+@transaction.atomic
+def end_run(run: Run, status: Status, error: str = "") -> None:
+    """Unless it has ended already. The examples made so far stay."""
+    if run.job_group:
+        run.job_group.lock()
+    unfinished = Run.objects.filter(pk=run.pk, status__in=UNFINISHED)
+    if unfinished.update(status=status, error=error, finished_at=timezone.now()):
+        queue.cancel(run.jobs)
+
+
 def cancel_run(run: Run) -> None:
-    """The examples made so far stay."""
-    queue.end_run(run.pk, Status.CANCELLED)
+    end_run(run, Status.CANCELLED)
 
 
-def _require_offered(victim: str, lexicon: str, constraints: Sequence[str]) -> None:
-    catalogue.require(victim, catalogue.victims(), "victim")
-    if lexicon:
-        catalogue.require(lexicon, catalogue.lexicons(), "lexicon")
-    for constraint in constraints:
-        # A colon marks a module, even after the "=" of "max-words=3".
-        name = constraint if ":" in constraint else constraint.partition("=")[0]
-        catalogue.require(name, catalogue.constraints(), "constraints")
+def fail_run(group: JobGroup, error: str) -> None:
+    for run in Run.objects.filter(job_group=group):
+        end_run(run, Status.FAILED, error)
+
+
+def _require_offered(options: Mapping[str, Any]) -> None:
+    for field, offered in OFFERED.items():
+        chosen = options.get(field, RUN_OPTIONS[field].default)
+        if RUN_OPTIONS[field].kind is list:
+            # A colon marks a module, even after the "=" of "max-words=3".
+            for spec in chosen:
+                catalogue.require(spec if ":" in spec else spec.partition("=")[0], offered(), field)
+        elif chosen != RUN_OPTIONS[field].default:
+            catalogue.require(chosen, offered(), field)
 
 
 def _share_out(parameters: Mapping[str, Any], methods: Sequence[str]) -> dict[str, dict[str, Any]]:

@@ -13,6 +13,7 @@ from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.models import Job, Run, Status, Text
 from attacks.services.loading import attack_of
+from attacks.services.runs import run_of
 
 LARGEST_CHUNK = 100
 FEWEST_CHUNKS = 8  # so that several workers can share even a small run
@@ -20,7 +21,7 @@ MOST_FATAL_TEXTS = 5
 
 
 def draw_run_sample(lease: Lease) -> None:
-    run = lease.run
+    run = run_of(lease)
     if in_hand := lease.job.result.get("in_hand"):
         return _narrow_down(lease, in_hand)
     Run.objects.filter(pk=run.pk, status=Status.WAITING).update(status=Status.RUNNING)
@@ -53,7 +54,7 @@ def draw_run_sample(lease: Lease) -> None:
             recipe=asdict(attack.recipe) | {"lexicon": run.recipe["lexicon"] or attack.recipe.lexicon},
         )
         chunks = [places[start : start + size] for start in range(0, len(places), size)]
-        queue.enqueue_all([Job(kind="chunk", run=run, arguments={"places": chunk}) for chunk in chunks])
+        queue.enqueue_all([Job(kind="chunk", group=lease.job.group, arguments={"places": chunk}) for chunk in chunks])
     return None
 
 
@@ -85,4 +86,4 @@ def _narrow_down(lease: Lease, in_hand: list[int]) -> None:
     if len(fatal) > MOST_FATAL_TEXTS:
         raise InputError("The victim kills the worker on one text after another. It may be out of memory.")
     with lease.finishing():
-        queue.enqueue(kind="sample", run=lease.run, arguments={"suspects": suspects + in_hand, "fatal": fatal})
+        queue.enqueue(kind="sample", group=lease.job.group, arguments={"suspects": suspects + in_hand, "fatal": fatal})

@@ -110,7 +110,7 @@ def _preview(upload: Upload) -> dict[str, Any]:
         return (preview_texts if upload.kind == Upload.Kind.TEXTS else preview_examples)(file, upload.columns)
 
 
-def _import(upload: Upload, details: dict[str, Any], progress: staging.Progress) -> dict[str, Any]:
+def _import(upload: Upload, details: dict[str, Any], progress: staging.ImportProgress) -> dict[str, Any]:
     importer = import_texts if upload.kind == Upload.Kind.TEXTS else import_examples
     with _reassembled(upload) as file:
         result = importer(file=file, columns=upload.columns, progress=progress, **details)

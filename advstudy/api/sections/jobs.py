@@ -78,17 +78,17 @@ def list_jobs(call: Call) -> dict[str, Any]:
 
     A run has no job here: poll the run itself.
     """
-    return paginate(call, Job.objects.filter(run=None, **call.given("status")))
+    return paginate(call, Job.objects.standalone().filter(**call.given("status")))
 
 
 @api.get("jobs/<int:pk>", returns=JobSerializer)
 def read_job(call: Call, pk: int) -> Job:
     """Poll a job."""
-    return get_object_or_404(Job, pk=pk, run=None)
+    return get_object_or_404(Job.objects.standalone(), pk=pk)
 
 
 @api.post("jobs/<int:pk>/cancel", returns=JobSerializer)
 def cancel_job(call: Call, pk: int) -> Job:
     """Cancel a job, unless it is over."""
-    queue.cancel(Job.objects.filter(pk=pk, run=None))
+    queue.cancel(Job.objects.standalone().filter(pk=pk))
     return read_job(call, pk)

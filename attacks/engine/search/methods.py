@@ -23,7 +23,7 @@ class Parameter:
                 raise InputError(f"{name} must be one of: {', '.join(self.choices)}.", "parameters")
             return str(value)
         whole = isinstance(self.default, int)
-        problem = f"{name} must be a {'whole ' * whole}number from {self.low:g} to {self.high:g}."
+        problem = f"{name} must be a {'whole number' if whole else 'number'} from {self.low:g} to {self.high:g}."
         try:
             number = float(str(value))
         except ValueError:
@@ -34,7 +34,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Method:
+class SearchMethod:
     summary: str
     search: str  # "module:function", called with a scorer and the parameters
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
@@ -67,57 +67,57 @@ _DE = _POPULATION | {
 }
 
 METHODS = {
-    "best-first": Method(
+    "best-first": SearchMethod(
         "Takes the best of all swaps until the text flips, then undoes those it does not need. The strongest.",
         "attacks.engine.search.best_first:best_first",
         {"shortlist": Parameter(8, "Swaps scored at each step when the victim is a large model.", 1, 10_000)},
     ),
-    "greedy": Method(
+    "greedy": SearchMethod(
         "Goes left to right, keeping each swap that helps.",
         "attacks.engine.search.greedy:greedy",
         _NEAREST | {"nearest": Parameter(35, "Candidates tried for each word.", 1, 1000)},
         white_box=True,
     ),
-    "global": Method(
+    "global": SearchMethod(
         "Perturbs the whole text by gradient, then edits the words that moved furthest.",
         "attacks.engine.search.perturbation:global_search",
         _GLOBAL,
         needs_gradients=True,
         white_box=True,
     ),
-    "cv": Method(
+    "cv": SearchMethod(
         "Global search that also rewards a high coefficient of variation of the edits' positions.",
         "attacks.engine.search.perturbation:cv_search",
         _CV,
         needs_gradients=True,
         white_box=True,
     ),
-    "spread": Method(
+    "spread": SearchMethod(
         "Global search that also rewards distance from the nearest edit.",
         "attacks.engine.search.perturbation:spread_search",
         _GLOBAL | {"lambda": Parameter(0.3, "Weight of the distance from the nearest edit.", 0, 1000)},
         needs_gradients=True,
         white_box=True,
     ),
-    "de": Method(
+    "de": SearchMethod(
         "Evolves texts by the differences between them. Needs only the victim's probabilities.",
         "attacks.engine.search.differential:differential_evolution",
         _DE,
     ),
-    "ga": Method(
+    "ga": SearchMethod(
         "Breeds the most damaging texts with each other (Alzantot et al. 2018).",
         "attacks.engine.search.genetic:genetic",
         _POPULATION,
     ),
-    "pwws": Method(
+    "pwws": SearchMethod(
         "Ranks words by saliency times the effect of their best swap (Ren et al. 2019).",
         "attacks.engine.search.ranked:pwws",
     ),
-    "importance": Method(
+    "importance": SearchMethod(
         "Ranks words by the effect of deleting them, as TextFooler does (Jin et al. 2020).",
         "attacks.engine.search.ranked:importance",
     ),
-    "hybrid": Method(
+    "hybrid": SearchMethod(
         "Global search with CV if the victim has gradients, and differential evolution if it has none.",
         "",  # stands for one of the two; see Recipe.for_victim
         _CV | _DE,

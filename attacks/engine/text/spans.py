@@ -36,9 +36,9 @@ class SplitText:
     @cached_property
     def neighbours(self) -> list[tuple[str, str]]:
         """The word before and the word after each word; "" where punctuation or the text's edge comes between."""
-        joined = [gap.isspace() for gap in self.gaps]
-        words = ["", *self.words, ""]
-        return [(words[at] * joined[at], words[at + 2] * joined[at + 1]) for at in range(len(self))]
+        before = [word if gap.isspace() else "" for word, gap in zip(["", *self.words], self.gaps, strict=True)]
+        after = [word if gap.isspace() else "" for word, gap in zip([*self.words, ""], self.gaps, strict=True)]
+        return list(zip(before[:-1], after[1:], strict=True))
 
     @cached_property
     def tags(self) -> list[str]:

@@ -6,22 +6,26 @@ from typing import Any
 
 from django.db import connection
 
+from attacks.engine.options import Option
 from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
 from attacks.errors import InputError
 from attacks.formats.writers import FORMATS
 from attacks.jobs import queue
 from attacks.management import base
 from attacks.models import Run, Status
-from attacks.services import catalogue
 from attacks.services.datasets import dataset_named
 from attacks.services.exports import RUN_FORMATS, export_run
+from attacks.services.run_options import RUN_OPTIONS
 from attacks.services.runs import cancel_run, start_runs
 from attacks.services.summaries import summarise
 
-PASSED_ON = (
-    *("victim", "lexicon", "preset", "count", "seed", "max_rate", "target", "query_budget", "deadline"),
-    *("stop_after", "include_training_texts", "constraints"),
-)
+# What the shell may give for an option that is chosen by name.
+NAMES = {
+    "victim": "a trained or registered one, a Hugging Face name or folder, or module:function",
+    "preset": ", ".join(PRESETS),
+    "lexicon": f"{', '.join(LEXICONS)}, or neighbours or vectors in a file",
+    "constraints": f"{', '.join(CONSTRAINTS)}, or module:Class",
+}
 
 
 class Command(base.Command):
@@ -31,35 +35,8 @@ class Command(base.Command):
         add = parser.add_argument
         add("dataset", help="the name given to import_texts")
         add("--method", required=True, choices=METHODS, metavar="NAME", help=", ".join(METHODS))
-        add(
-            "--victim",
-            default=catalogue.BUNDLED_VICTIM,
-            metavar="NAME",
-            help="a trained or registered victim, a Hugging Face name or folder, or module:function "
-            "(default: %(default)s)",
-        )
-        add(
-            "--lexicon",
-            default="",
-            metavar="NAME|FILE",
-            help=f"{', '.join(LEXICONS)}, or neighbours or vectors in a file",
-        )
-        add("--preset", choices=PRESETS, metavar="NAME", help=f"{', '.join(PRESETS)} (default: standard)")
-        add("--count", type=int, metavar="N", help="correctly classified texts to attack (default: all)")
-        add("--seed", type=int, metavar="N", help="the same seed gives every method the same sample (default: 0)")
-        add("--max-rate", type=float, metavar="R", help="share of a text's words that may change (default: 0.1)")
-        add("--target", metavar="CLASS", help="the class to reach (default: any wrong one)")
-        add("--query-budget", type=int, metavar="N", help="give up on a text after this many queries")
-        add("--deadline", type=float, metavar="SECONDS", help="give up on a text after this long")
-        add("--stop-after", type=int, metavar="N", help="end the run at this many successes")
-        add("--include-training-texts", action="store_true", help="also attack texts that the victim was trained on")
-        add(
-            "--constraint",
-            action="append",
-            dest="constraints",
-            metavar="NAME",
-            help=f"add to the preset's: {', '.join(CONSTRAINTS)}, or module:Class",
-        )
+        for name, option in RUN_OPTIONS.items():
+            _add_option(parser, name, option, NAMES.get(name, ""))
         add("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the method, as in lambda=5")
         add("--output", type=Path, metavar="FILE", help="write the examples to a .jsonl, .json or .csv file")
         add("--format", choices=RUN_FORMATS, help="of that file (default: by its ending)")
@@ -74,7 +51,7 @@ class Command(base.Command):
             methods=[options["method"]],
             parameters=dict(setting.partition("=")[::2] for setting in options["set"]),
             from_shell=True,
-            **{name: options[name] for name in PASSED_ON if options[name] is not None},
+            **{name: options[name] for name in RUN_OPTIONS if options[name] is not None},
         )
         _complete(run)
         if output:
@@ -99,6 +76,20 @@ class Command(base.Command):
         return "\n".join(lines).format(**result)
 
 
+def _add_option(parser: ArgumentParser, name: str, option: Option, names: str) -> None:
+    flag = "--" + name.replace("_", "-")
+    meaning = (option.help or option.title).rstrip(".")
+    help = meaning[0].lower() + meaning[1:] + (f": {names}" if names else "")
+    if option.kind is bool:
+        parser.add_argument(flag, action="store_true", help=help)
+    elif option.kind is list:
+        parser.add_argument(flag.removesuffix("s"), action="append", dest=name, metavar="NAME", help=help)
+    else:
+        default = option.unset or ("none" if option.default is None else option.default)
+        metavar = "NAME" if option.kind is str else "N"
+        parser.add_argument(flag, type=option.kind, metavar=metavar, help=f"{help} (default: {default})")
+
+
 def _format_of(output: Path) -> str:
     if (ending := output.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"End the output file's name in .{', .'.join(FORMATS)}, or give --format.")
@@ -110,7 +101,7 @@ def _complete(run: Run) -> None:
     progress = threading.Thread(target=_show_progress, args=[run, over])
     progress.start()
     try:
-        queue.work_through(run)
+        queue.work_through(run.jobs)
     except KeyboardInterrupt:
         cancel_run(run)
         raise

@@ -18,7 +18,7 @@ from attacks.formats.tables import Table
 from attacks.formats.uniform import TextForm
 from attacks.models import Dataset, Example, Outcome, Run, Status
 from attacks.services.imports.originals import Originals
-from attacks.services.imports.staging import InProcess, Progress, reading_of, save_in_batches, staged
+from attacks.services.imports.staging import ImportProgress, InProcess, reading_of, save_in_batches, staged
 from attacks.services.imports.texts import checked_name
 
 Runs = Mapping[tuple[str, str], Run]  # by the method and victim that the file gives, if any
@@ -31,7 +31,7 @@ def import_examples(
     victim: str = "",
     classes: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
-    progress: Progress | None = None,
+    progress: ImportProgress | None = None,
 ) -> dict[str, Any]:
     """`name` is also the method's, unless the file has a column for that. `classes` names the class numbers, from 0.
 
@@ -82,7 +82,7 @@ def _reusing_twins(planned: Runs) -> Runs:
     return {key: finished.filter(fingerprint=run.fingerprint).first() or run for key, run in planned.items()}
 
 
-def _store(table: Table, survey: ExampleSurvey, runs: Runs, name: str, progress: Progress) -> dict[str, Any]:
+def _store(table: Table, survey: ExampleSurvey, runs: Runs, name: str, progress: ImportProgress) -> dict[str, Any]:
     new = {key: run for key, run in runs.items() if run.status != Status.DONE}
     if not new:
         result = _result(table, survey, runs, created=False)

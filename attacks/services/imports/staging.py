@@ -20,7 +20,7 @@ ABANDONED_AFTER = timedelta(hours=12)
 M = TypeVar("M", bound=Model)
 
 
-class Progress(Protocol):
+class ImportProgress(Protocol):
     """A job's `Lease` is one."""
 
     def report(self, done: int, total: int) -> None: ...

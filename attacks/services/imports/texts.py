@@ -11,11 +11,11 @@ from attacks.formats import cells
 from attacks.formats.tables import Table
 from attacks.formats.texts import TextSurvey, open_texts, read_texts, survey_texts
 from attacks.models import Dataset, Text
-from attacks.services.imports.staging import InProcess, Progress, reading_of, save_in_batches, staged
+from attacks.services.imports.staging import ImportProgress, InProcess, reading_of, save_in_batches, staged
 
 
 def import_texts(
-    *, file: IO[bytes], name: str, columns: Mapping[str, str] | None = None, progress: Progress | None = None
+    *, file: IO[bytes], name: str, columns: Mapping[str, str] | None = None, progress: ImportProgress | None = None
 ) -> dict[str, Any]:
     """Texts that are here already, under any name, are not stored again: the result then has `created` false."""
     progress = progress or InProcess()
@@ -55,7 +55,7 @@ def check_name_is_free(name: str) -> None:
         raise InputError(f"There is already a data set called “{name}”, with other texts. Choose another name.", "name")
 
 
-def _store(table: Table, survey: TextSurvey, name: str, progress: Progress) -> dict[str, Any]:
+def _store(table: Table, survey: TextSurvey, name: str, progress: ImportProgress) -> dict[str, Any]:
     labels, size = dict(sorted(survey.labels.items())), survey.size
     with staged(Dataset(name=name, size=size, labels=labels, fingerprint=survey.fingerprint)) as dataset:
         texts = (

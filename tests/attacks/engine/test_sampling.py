@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from attacks.engine.sampling import draw_sample, match_classes
+from attacks.engine.classes import match_classes
+from attacks.engine.sampling import draw_sample
 from attacks.engine.victims.function import FunctionVictim
 from attacks.errors import InputError
 

@@ -132,7 +132,7 @@ def test_messages_do_not_pile_up_while_no_worker_runs(messages):
 def test_a_job_that_someone_is_watching_goes_ahead_of_a_runs_queue(dataset):
     [run] = start_runs(dataset=dataset, methods=["greedy"])
     run.jobs.update(kind="count_up")
-    queued = [run.jobs.get(), queue.enqueue(kind="count_up", arguments={}, run=run)]
+    queued = [run.jobs.get(), queue.enqueue(kind="count_up", arguments={}, group=run.job_group)]
     preview = queue.enqueue(kind="count_up", arguments={})
     Job.objects.update(created_at=timezone.now() - queue.HEAD_START)
     tasks.work(queued[0].pk)
@@ -141,7 +141,7 @@ def test_a_job_that_someone_is_watching_goes_ahead_of_a_runs_queue(dataset):
 
 def test_the_job_that_fails_a_run_keeps_its_error_and_the_others_are_cancelled(dataset):
     [run] = start_runs(dataset=dataset, methods=["greedy"])
-    queue.work(queue.enqueue(kind="refuse", arguments={}, run=run).pk)
+    queue.work(queue.enqueue(kind="refuse", arguments={}, group=run.job_group).pk)
     run.refresh_from_db()
     assert (run.status, run.error) == (Status.FAILED, "The file is empty.")
     assert list(run.jobs.values_list("status", "error")) == [(Status.CANCELLED, ""), (Status.FAILED, run.error)]

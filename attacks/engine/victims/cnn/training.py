@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from attacks.engine.language.vectors import read_vectors
-from attacks.engine.recipes import LARGEST
+from attacks.engine.recipes import SEED
 from attacks.engine.text.words import digest, split_words
 from attacks.engine.victims.cnn.network import Network, batch_of
 from attacks.engine.victims.cnn.victim import Cnn
@@ -42,8 +42,7 @@ def train_cnn(
         raise InputError(f"Training needs 2 to {MAX_CLASSES:,} classes, and these texts have {len(classes):,}.")
     if epochs < 1:
         raise InputError("Train for at least one epoch.", "epochs")
-    if not 0 <= seed <= LARGEST:
-        raise InputError(f"The seed must be from 0 to {LARGEST:,}.", "seed")
+    SEED.check("seed", seed)
     rng = np.random.default_rng(seed)
     digests = np.array([digest(text) for text in texts])
     training, held_out = split(digests, holdout, rng)

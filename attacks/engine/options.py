@@ -1,0 +1,39 @@
+"""How an option of a run is declared. The form, the API and the command each make their own field of it."""
+
+import math
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from attacks.errors import InputError
+
+LARGEST = 2**53 - 1  # the last whole number that every reader of JSON keeps exact
+ABOVE_ZERO = math.ulp(0)
+
+
+@dataclass(frozen=True)
+class Option:
+    kind: type  # bool, int, float, str, or a list of names
+    title: str
+    help: str = ""
+    default: Any = None
+    unset: str = ""  # what leaving it empty means, if it may be left so
+    low: float = -math.inf
+    high: float = math.inf
+    refusal: str = ""  # of a number outside those two
+
+    @property
+    def required(self) -> bool:
+        """Whether it always has a value, so that a form may not leave it empty."""
+        return self.kind in (int, float, str) and self.default not in (None, "")
+
+    def as_field(self) -> Any:
+        """For a dataclass, from which `options_of` reads it back."""
+        return field(default=self.default, metadata={"option": self})
+
+    def check(self, name: str, value: Any) -> None:
+        if self.refusal and value is not None and not self.low <= value <= self.high:
+            raise InputError(self.refusal, name)
+
+
+def options_of(cls: type) -> dict[str, Option]:
+    return {each.name: each.metadata["option"] for each in fields(cls) if each.metadata}
