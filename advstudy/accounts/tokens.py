@@ -1,4 +1,4 @@
-"""Making, recognising and revoking API tokens."""
+"""Making and recognising API tokens."""
 
 import hashlib
 import secrets
@@ -37,10 +37,6 @@ def use_token(secret: str) -> Token | None:
     if token and (token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION):
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
-
-
-def revoke_token(token: Token) -> None:
-    token.delete()
 
 
 def _digest(secret: str) -> str:

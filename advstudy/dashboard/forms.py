@@ -1,11 +1,10 @@
 """How every dashboard form is drawn, and how it shows what a service refused."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import cast
 
 from django.core.exceptions import ValidationError
-from django.forms import BaseForm, ChoiceField
+from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
 
 from attacks.errors import InputError
@@ -26,10 +25,3 @@ def errors_into(form: BaseForm) -> Iterator[None]:
     except ValidationError as error:
         for field, messages in error.update_error_dict({}).items():
             form.add_error(field if field in form.fields else None, ValidationError(messages))
-
-
-def set_choices(
-    form: BaseForm, field: str, names: list[str], *, blank: str = "", label: Callable[[str], str] = str
-) -> None:
-    choices = [(name, label(name)) for name in names]
-    cast(ChoiceField, form.fields[field]).choices = [("", blank), *choices] if blank else choices

@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -10,18 +8,17 @@ from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import errors_into
+from advstudy.dashboard.pages import PAGE_SIZE, STUDIES_STAY, confirm_deletion, page_of
 from advstudy.dashboard.run_form import RunForm
 from attacks.models import Example, Outcome, Run
 from attacks.services.deletion import delete_run
 from attacks.services.runs import cancel_run, start_runs
 from attacks.services.summaries import with_summaries
 
-PAGE_SIZE = 20
-
 
 @reader
 def runs(request: HttpRequest) -> HttpResponse:
-    page = Paginator(Run.objects.visible(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, Run.objects.visible())
     context = {
         "page": page,
         "rows": with_summaries(page),
@@ -52,7 +49,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
         "summary": summary,
         "outcome": outcome,
         "tabs": [(*choice, count) for choice, count in zip(Outcome.choices, counts, strict=True)],
-        "page": Paginator(examples, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page_of(request, examples),
         "facts": [(name, value) for name, value in _facts(run) if value not in (None, "")],
     }
     return render(request, "dashboard/run.html", context)
@@ -97,16 +94,9 @@ def run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
 @researcher
 def run_delete(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible(), pk=pk)
-    if request.method == "POST":
-        delete_run(run)
-        messages.success(request, f"Deleted {run}.")
-        return redirect("dashboard:runs")
-    consequence = (
-        f"Its examples ({run.examples.count():,}) will be lost. "
-        "Launched studies keep their own copies and all their answers."
-    )
-    context = {"name": run, "consequence": consequence, "back": reverse("dashboard:run", args=[pk])}
-    return render(request, "dashboard/confirm_delete.html", context)
+    lost = f"Its examples ({run.examples.count():,}) will be lost. {STUDIES_STAY}"
+    back = reverse("dashboard:run", args=[pk])
+    return confirm_deletion(request, run, delete_run, consequence=lost, back=back, then="dashboard:runs")
 
 
 urlpatterns = [

@@ -11,7 +11,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.accounts.roles import Role, role_of
-from advstudy.accounts.tokens import make_token, revoke_token
+from advstudy.accounts.tokens import make_token
 from advstudy.dashboard.access import reader
 from advstudy.dashboard.forms import errors_into
 from advstudy.models import Token
@@ -44,7 +44,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
 @require_POST
 def token_revoke(request: HttpRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(Token, pk=pk, user=request.user)
-    revoke_token(token)
+    token.delete()
     messages.success(request, f"Revoked {token}.")
     return redirect("dashboard:tokens")
 

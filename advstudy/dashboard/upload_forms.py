@@ -58,6 +58,7 @@ class ExamplesForm(TextsForm):
     victim = forms.CharField(
         max_length=limits.NAME_CHARACTERS,
         label="Victim",
+        required=False,
         help_text="The model that was attacked. Name it alike in every log, since runs are compared by victim.",
         widget=forms.TextInput({"list": "victims"}),
     )

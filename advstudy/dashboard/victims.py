@@ -1,15 +1,12 @@
-from typing import Any
-
 from django import forms
 from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 
 from advstudy.dashboard.access import reader, researcher
-from advstudy.dashboard.forms import errors_into, set_choices
-from attacks.errors import InputError
+from advstudy.dashboard.forms import errors_into
+from advstudy.dashboard.pages import confirm_deletion
 from attacks.models import Dataset, TrainedVictim
 from attacks.services import catalogue
 from attacks.services.victims import delete_victim, start_training
@@ -19,14 +16,11 @@ class TrainingForm(forms.Form):
     dataset = forms.ModelChoiceField(Dataset.objects.ready(), label="Texts", empty_label=None)
     name = forms.CharField(help_text="Letters, digits and hyphens, as in news-cnn.")
     vectors = forms.ChoiceField(
+        choices=lambda: [("", "None: start from random ones"), *((name, name) for name in catalogue.vectors())],
         label="Starting word vectors",
         required=False,
         help_text="They raise accuracy on small data sets. Whoever runs the server offers them in ADVSTUDY_VECTORS.",
     )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        set_choices(self, "vectors", catalogue.vectors(), blank="None: start from random ones")
 
 
 @reader
@@ -48,15 +42,9 @@ def victim_new(request: HttpRequest) -> HttpResponse:
 @researcher
 def victim_delete(request: HttpRequest, pk: int) -> HttpResponse:
     victim = get_object_or_404(TrainedVictim.objects.defer("weights"), pk=pk)
-    if request.method == "POST":
-        try:
-            delete_victim(victim)
-        except InputError as error:
-            messages.error(request, str(error))
-        return redirect("dashboard:victims")
-    consequence = "Its weights will be lost. Finished runs, studies and answers stay."
-    context = {"name": victim, "consequence": consequence, "back": reverse("dashboard:victims")}
-    return render(request, "dashboard/confirm_delete.html", context)
+    lost = "Its weights will be lost. Finished runs, studies and answers stay."
+    victims = reverse("dashboard:victims")
+    return confirm_deletion(request, victim, delete_victim, consequence=lost, back=victims, then=victims)
 
 
 urlpatterns = [

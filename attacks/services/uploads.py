@@ -28,10 +28,10 @@ SMALL_BYTES = limits.MB
 SMALL_ROWS = 5000  # a small packed file may hold many
 
 
-def store_upload(*, file: File, kind: str, columns: Mapping[str, str] | None = None) -> Upload:
+def store_upload(*, file: File, kind: str) -> Upload:
     limits.check_file_size(file.size)
     file_name = "".join(filter(str.isprintable, file.name or ""))[-255:] or "upload"
-    upload = Upload.objects.create(kind=kind, file_name=file_name, size=file.size, columns=dict(columns or {}))
+    upload = Upload.objects.create(kind=kind, file_name=file_name, size=file.size)
     file.seek(0)
     for content in iter(partial(file.read, PART_BYTES), b""):
         UploadPart.objects.create(upload=upload, content=content)

@@ -61,10 +61,9 @@ def test_an_unreadable_file_gets_its_cause(researcher):
     assert confirm(researcher, {}).status_code == 200
 
 
-def test_examples_need_a_victim_and_enough_class_names(researcher):
+def test_examples_need_enough_class_names(researcher):
     assert "<del>good</del><ins>fine</ins>" in send(researcher, "examples", LOG).text
     fields = LOG_COLUMNS | {"name": "TextFooler"}
-    assert "This field is required" in confirm(researcher, fields).text
     assert "needs 2 names" in confirm(researcher, fields | {"victim": "bert", "classes": "good"}).text
     confirm(researcher, fields | {"victim": "bert", "classes": "bad, good"})
     run = Run.objects.visible().get()
