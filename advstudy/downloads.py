@@ -6,9 +6,9 @@ from django.http import Http404, StreamingHttpResponse
 from django.utils.text import slugify
 
 from annotation.models import Study
-from annotation.reports.charts.canvas import Chart
 from annotation.reports.studies import study_report
 from annotation.reports.typesetting import FORMATS
+from attacks.formats.charts.canvas import Chart
 from attacks.services.exports import Export
 
 

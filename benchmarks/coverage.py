@@ -14,7 +14,7 @@ from scipy import special
 from annotation.stats import planner
 from annotation.stats.distributions import LEVEL, t_quantile, two_sided_p
 from annotation.stats.estimates import FIVE_POINTS, SHARE, difference, holm, mean
-from annotation.stats.jackknife import Sample
+from annotation.stats.jackknife import AnswerSample
 from annotation.stats.validity import validated_rate, validity
 
 METHODS = 3
@@ -69,7 +69,7 @@ TASKS = {
 
 def by_method(dealt, values):
     raters, sources, methods = dealt
-    return [Sample(raters[methods == m], sources[methods == m], values[methods == m]) for m in range(METHODS)]
+    return [AnswerSample(raters[methods == m], sources[methods == m], values[methods == m]) for m in range(METHODS)]
 
 
 def covers(estimate, truth):
@@ -129,14 +129,14 @@ def validated_study(random, design, success_rate, similarity):
             + random.normal(0, rater_sd, design.raters)[raters]
             + random.normal(size=len(raters))
         )
-        return Sample(raters[chosen], sources[chosen], (opinions > 0)[chosen].astype(float))
+        return AnswerSample(raters[chosen], sources[chosen], (opinions > 0)[chosen].astype(float))
 
     valid = validity(answers(similarity, 1), answers(label_ease, 0.5), strata, [share, 1 - share])
     return covers(validated_rate(successful, attempted, valid), truth)
 
 
 def planned_and_simulated_power(random, studies, components, design, gap, comparisons):
-    size = planner.Size(design.raters, design.sources, design.sources * design.per_item)
+    size = planner.StudySize(design.raters, design.sources, design.sources * design.per_item)
     variances = [components.answer / 3, components.rater, components.answer / 3, components.source, components.answer]
     found = 0
     for _ in range(studies):

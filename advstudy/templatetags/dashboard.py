@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from attacks.engine.metrics.placement import PLACEMENT_FIGURES, EditFigure
 from attacks.engine.text.edits import Edit, pieces
 from attacks.engine.text.words import readable
 from attacks.jobs.queue import workers_missing
@@ -32,6 +33,13 @@ def percent(share: float | None, digits: int = 1) -> str:
 @register.filter
 def figure(value: float | None, digits: int = 2) -> str:
     return "–" if value is None else f"{value:,.{digits}f}"
+
+
+@register.filter
+def placement(edited: object, prefix: str = "") -> list[tuple[EditFigure, str]]:
+    """Each figure for where a text's edits lie, with its value as shown. A run's summary needs the prefix "mean_"."""
+    values = ((about, getattr(edited, prefix + name)) for name, about in PLACEMENT_FIGURES.items())
+    return [(about, "–" if value is None else format(value, about.number_format)) for about, value in values]
 
 
 @register.filter

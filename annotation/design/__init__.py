@@ -1,1 +1,1 @@
-"""From a draft to its texts and lists, without writing anything: successes -> layout -> plan -> material."""
+"""From a draft to its texts and lists, without writing anything: successes -> layout -> plan -> builder."""

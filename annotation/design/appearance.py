@@ -4,7 +4,7 @@ from functools import reduce
 from itertools import combinations, islice
 from operator import or_
 
-from annotation.design.successes import Offer
+from annotation.design.successes import StudiedAttack
 from attacks.errors import InputError
 from attacks.formats.uniform import TextForm
 from attacks.models import Example, Run
@@ -18,14 +18,14 @@ FORMS = [TextForm(), TextForm(lowercased=True), TextForm(respaced=True), TextFor
 Spellings = list[tuple[str, str]]  # of some sources, as two runs have them
 
 
-def common_form(runs: list[Run], offers: list[Offer]) -> TextForm:
+def common_form(runs: list[Run], attacks: list[StudiedAttack]) -> TextForm:
     """What any run's variants need, and whatever more makes the runs' originals look alike."""
     needed = reduce(or_, (run.text_form for run in runs))
     if len(runs) == 1 or (len({run.dataset_id for run in runs}) == 1 and not any(run.imported for run in runs)):
         return needed
-    if len({_is_uncased(offer) for offer in offers}) > 1:
+    if len({_is_uncased(attack) for attack in attacks}) > 1:
         needed |= TextForm(lowercased=True)
-    pairs = [(first, second, _spellings(first, second)) for first, second in combinations(offers, 2)]
+    pairs = [(first, second, _spellings(first, second)) for first, second in combinations(attacks, 2)]
     enough = [form for form in FORMS if form | needed == form]
     best = min(enough, key=lambda form: sum(_disagreements(spellings, form) for _, _, spellings in pairs))
     for first, second, spellings in pairs:
@@ -42,16 +42,16 @@ def _disagreements(spellings: Spellings, form: TextForm) -> int:
     return sum(a != b and form.apply(a) != form.apply(b) for a, b in spellings)
 
 
-def _is_uncased(offer: Offer) -> bool:
-    return all(text == text.lower() for text in _originals(offer, list(islice(offer.successes, SOURCES_COMPARED))))
+def _is_uncased(attack: StudiedAttack) -> bool:
+    return all(text == text.lower() for text in _originals(attack, list(islice(attack.successes, SOURCES_COMPARED))))
 
 
-def _spellings(first: Offer, second: Offer) -> Spellings:
+def _spellings(first: StudiedAttack, second: StudiedAttack) -> Spellings:
     sources = list(islice((source for source in first.successes if source in second.successes), SOURCES_COMPARED))
     return list(zip(_originals(first, sources), _originals(second, sources), strict=True))
 
 
-def _originals(offer: Offer, sources: list[int]) -> list[str]:
-    examples = [offer.successes[source].example for source in sources]
+def _originals(attack: StudiedAttack, sources: list[int]) -> list[str]:
+    examples = [attack.successes[source].example for source in sources]
     texts = dict(Example.objects.filter(pk__in=examples).values_list("pk", "original"))
     return [texts.get(example, "") for example in examples]

@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, cycle, islice, zip_longest
 
-from annotation.design.sampling import Row, Sampler, Version
+from annotation.design.sampling import Sampler, TextRow, Version
 from annotation.models import Study
 from annotation.models.validators import MOST_PER_TASK
-from annotation.questions import LABEL, SIMILARITY, Task
+from annotation.questions import LABEL_TASK, MEANING_TASK, Task
 from attacks.errors import InputError
 
 MOST_PLACES = 3_000_000
+# Validity multiplies an item's similarity by its labels, so both take the first rows. Other tasks take the last.
+VALIDITY_TASKS = (MEANING_TASK, LABEL_TASK)
 
 Quotas = dict[Task, Counter[Version]]
 
 
 @dataclass
-class Layout:
+class StudyLayout:
     quotas: Quotas
     volunteers: int
     texts_per_method: int
@@ -32,59 +34,63 @@ class Layout:
         return list(dict.fromkeys(chain.from_iterable(self.quotas.values())))
 
 
-def lay_out(study: Study, counts: dict[Task, int], sampler: Sampler) -> Layout:
-    """`counts` says how many answers each volunteer should give in each task."""
+def lay_out(study: Study, per_volunteer: dict[Task, int], sampler: Sampler) -> StudyLayout:
+    """`per_volunteer` says how many answers each volunteer should give in each task."""
     only_shared = study.every_variant or not study.other_percent
-    available = sampler.most_shared_rows if only_shared else sampler.most_rows
-    if not available:
+    most_rows = sampler.most_shared_rows if only_shared else sampler.most_rows
+    if not most_rows:
         which = "every method" if only_shared else f"“{sampler.scarcest}”"
         raise InputError(f"No source that {which} flipped is left, once each check has taken one.")
-    size = min(available, study.texts_per_method or available)
-    if size * sampler.methods * study.answers_per_item > MOST_PLACES:
+    row_count = min(most_rows, study.texts_per_method or most_rows)
+    if row_count * sampler.methods * study.answers_per_item > MOST_PLACES:
         raise InputError(f"A task can ask for up to {MOST_PLACES:,} answers. Use fewer texts.", "texts_per_method")
     if study.every_variant:
-        return _within_limit(study, _every_variant(study, counts, sampler, size))
-    layout = _within_limit(study, _each_source_once(study, counts, sampler, size, available))
+        return _within_limit(study, _every_variant(study, per_volunteer, sampler, row_count))
+    layout = _within_limit(study, _each_source_once(study, per_volunteer, sampler, row_count, most_rows))
     sources = len({version.source for version in layout.versions})
-    if sum(counts.values()) > sources:
+    if (asked := sum(per_volunteer.values())) > sources:
         scarcest = f" (“{sampler.scarcest}” has the fewest successes, {sampler.scarcest.successful:,})"
         raise InputError(
-            f"Each volunteer is to judge {sum(counts.values())} texts, all from different sources, but the study has "
+            f"Each volunteer is to judge {asked} texts, all from different sources, but the study has "
             f"only {sources}{scarcest if sampler.methods > 1 else ''}. Ask less of each volunteer, allow more or "
             "longer texts, or attack again on more texts or with more words allowed to change."
         )
     return layout
 
 
-def _each_source_once(study: Study, counts: dict[Task, int], sampler: Sampler, size: int, available: int) -> Layout:
-    # Rows that one volunteer gets through. The fastest task uses all the rows, and the others what they can reach.
-    pace = {
+def _each_source_once(
+    study: Study, per_volunteer: dict[Task, int], sampler: Sampler, row_count: int, most_rows: int
+) -> StudyLayout:
+    # The task in which one volunteer gets through most rows uses them all, and the others as many as they can fill.
+    rows_per_volunteer = {
         task: Fraction(count, study.answers_per_item * (sampler.methods + task.originals_per_row(sampler.methods)))
-        for task, count in counts.items()
+        for task, count in per_volunteer.items()
     }
+    fastest, slowest = max(rows_per_volunteer.values()), min(rows_per_volunteer.values())
     if study.volunteer_limit:
-        size = max(1, min(size, math.floor(study.volunteer_limit * max(pace.values()))))
-    volunteers = math.ceil(max(size / max(pace.values()), 1 / min(pace.values())))
-    reach = {task: min(size, math.floor(volunteers * pace[task])) for task in counts}
+        row_count = max(1, min(row_count, math.floor(study.volunteer_limit * fastest)))
+    volunteers = math.ceil(max(row_count / fastest, 1 / slowest))
+    rows_by_task = {task: min(row_count, math.floor(volunteers * rows_per_volunteer[task])) for task in per_volunteer}
 
-    def arranged(rows: int, reach: dict[Task, int]) -> Layout:
-        sampled = sampler.rows(rows, other_percent=study.other_percent)
-        return _arrange(sampled, reach, study.answers_per_item, volunteers)
+    def arranged(count: int, rows_by_task: dict[Task, int]) -> StudyLayout:
+        rows = sampler.rows(count, other_percent=study.other_percent)
+        return _arrange(rows, rows_by_task, study.answers_per_item, volunteers)
 
-    layout = arranged(size, reach)
-    if layout.volunteers > volunteers:
-        # A source that serves several tasks needs too many people. Give the tasks sources of their own where there
-        # are any to spare, or else shorten a task, whichever leaves each volunteer the most to do.
-        at_front = max([0, *(rows for task, rows in reach.items() if _starts_at_front(task))])
-        spread = min(available, at_front + sum(rows for task, rows in reach.items() if not _starts_at_front(task)))
-        unlabelled = max(1, spread - reach.get(LABEL, 0))
-        shortened = {task: n if _starts_at_front(task) else min(n, unlabelled) for task, n in reach.items()}
-        options = [layout, arranged(spread, reach), arranged(spread, shortened)]
-        layout = max(options, key=lambda option: option.places / option.volunteers)
-    return layout
+    layout = arranged(row_count, rows_by_task)
+    if layout.volunteers <= volunteers:
+        return layout
+    # A source that serves several tasks needs too many people. Give the tasks sources of their own where there are
+    # any to spare, or else shorten a task, whichever leaves each volunteer the most to do.
+    for_validity = max(rows_by_task.get(task, 0) for task in VALIDITY_TASKS)
+    for_others = {task: rows for task, rows in rows_by_task.items() if task not in VALIDITY_TASKS}
+    without_overlap = min(most_rows, for_validity + sum(for_others.values()))
+    unlabelled = max(1, without_overlap - rows_by_task.get(LABEL_TASK, 0))
+    shortened = rows_by_task | {task: min(rows, unlabelled) for task, rows in for_others.items()}
+    options = [layout, arranged(without_overlap, rows_by_task), arranged(without_overlap, shortened)]
+    return max(options, key=lambda option: option.places / option.volunteers)
 
 
-def _within_limit(study: Study, layout: Layout) -> Layout:
+def _within_limit(study: Study, layout: StudyLayout) -> StudyLayout:
     if study.volunteer_limit and layout.volunteers > study.volunteer_limit:
         raise InputError(
             f"This design takes at least {layout.volunteers:,} volunteers, because one source is judged that often "
@@ -94,49 +100,44 @@ def _within_limit(study: Study, layout: Layout) -> Layout:
     return layout
 
 
-def _starts_at_front(task: Task) -> bool:
-    """Validity multiplies an item's similarity by its labels, so those two must overlap. The rest start at the back."""
-    return task in (SIMILARITY, LABEL)
-
-
-def _arrange(rows: list[Row], reach: dict[Task, int], answers: int, volunteers: int) -> Layout:
-    quotas: Quotas = {task: Counter() for task in reach}
-    meetings: Counter[int] = Counter()
+def _arrange(rows: list[TextRow], rows_by_task: dict[Task, int], answers_per_item: int, volunteers: int) -> StudyLayout:
+    quotas: Quotas = {task: Counter() for task in rows_by_task}
+    answers_by_source: Counter[int] = Counter()
     from_the_back = cycle(reversed(rows))
-    for task, count in reach.items():
-        for number, row in enumerate(islice(rows if _starts_at_front(task) else from_the_back, count)):
+    for task, count in rows_by_task.items():
+        for number, row in enumerate(islice(rows if task in VALIDITY_TASKS else from_the_back, count)):
             for version in _versions(task, row, number):
-                quotas[task][version] += answers
-                meetings[version.source] += answers
-    return Layout(quotas, max(volunteers, *meetings.values()), max(reach.values()))
+                quotas[task][version] += answers_per_item
+                answers_by_source[version.source] += answers_per_item
+    return StudyLayout(quotas, max(volunteers, *answers_by_source.values()), max(rows_by_task.values()))
 
 
-def _versions(task: Task, row: Row, rotation: int) -> list[Version]:
+def _versions(task: Task, row: TextRow, rotation: int) -> list[Version]:
     """The row's variants, alternating with the originals that the task shows beside them."""
     originals = [row[(rotation + turn) % len(row)].original for turn in range(task.originals_per_row(len(row)))]
     return [version for pair in zip_longest(row, originals) for version in pair if version]
 
 
-def _every_variant(study: Study, counts: dict[Task, int], sampler: Sampler, size: int) -> Layout:
+def _every_variant(study: Study, per_volunteer: dict[Task, int], sampler: Sampler, row_count: int) -> StudyLayout:
     """Everyone rates the same variants. In other tasks they meet the same sources, each in a version by rotation."""
-    if size * sampler.methods > MOST_PER_TASK:
+    if row_count * sampler.methods > MOST_PER_TASK:
         raise InputError(
-            f"Each volunteer would rate {size * sampler.methods:,} variants, and {MOST_PER_TASK} is the most.",
+            f"Each volunteer would rate {row_count * sampler.methods:,} variants, and {MOST_PER_TASK} is the most.",
             "texts_per_method",
         )
-    blind = {task: count for task, count in counts.items() if task is not SIMILARITY}
+    blind = {task: count for task, count in per_volunteer.items() if task is not MEANING_TASK}
     if sum(blind.values()) > sampler.most_shared_rows:
         raise InputError(
             f"Each volunteer is to judge {sum(blind.values())} texts from different sources before the ratings, but "
             f"only {sampler.most_shared_rows} that every method flipped are left. Ask less, or attack more texts first."
         )
     volunteers = study.answers_per_item
-    rows = sampler.rows(min(sampler.most_shared_rows, size + sum(blind.values())), other_percent=0)
-    quotas: Quotas = {task: Counter() for task in counts}
-    quotas[SIMILARITY].update({version: volunteers for row in rows[:size] for version in row})
+    rows = sampler.rows(min(sampler.most_shared_rows, row_count + sum(blind.values())), other_percent=0)
+    quotas: Quotas = {task: Counter() for task in per_volunteer}
+    quotas[MEANING_TASK].update({version: volunteers for row in rows[:row_count] for version in row})
     for task, count in blind.items():
         for number in range(count):
             versions = _versions(task, rows.pop(), number)
             turns = range(number * volunteers, (number + 1) * volunteers)
             quotas[task].update(versions[turn % len(versions)] for turn in turns)
-    return Layout(quotas, volunteers, size)
+    return StudyLayout(quotas, volunteers, row_count)

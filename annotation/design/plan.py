@@ -6,16 +6,24 @@ from functools import cached_property
 from itertools import cycle, islice
 
 from annotation.design.appearance import common_form
-from annotation.design.layout import Layout, lay_out
+from annotation.design.layout import StudyLayout, lay_out
 from annotation.design.sampling import Sampler, Version
-from annotation.design.successes import Offer, Success, read_offers
+from annotation.design.successes import StudiedAttack, SuccessfulExample, read_attacks
 from annotation.models import Kind, Method, Study
-from annotation.questions import LABEL, SIMILARITY, Task
-from annotation.stats.planner import CHOICES, LEAST_SHARED_SOURCES, RATINGS, Components, Size, detectable_difference
+from annotation.models.studies import whole_minutes
+from annotation.questions import LABEL_TASK, MEANING_TASK, Task
+from annotation.stats.planner import (
+    CHOICES,
+    LEAST_SHARED_SOURCES,
+    RATINGS,
+    Components,
+    StudySize,
+    detectable_difference,
+)
 from attacks.errors import InputError
+from attacks.formats.cautions import victim_warnings
 from attacks.formats.uniform import TextForm
 from attacks.models import Run
-from attacks.services.comparability import victim_warnings
 
 MOST_CLASSES = 30
 SECONDS_FOR_INSTRUCTIONS = 12
@@ -35,8 +43,8 @@ class TaskPlan:
 @dataclass
 class Plan:
     study: Study
-    offers: list[Offer]
-    layout: Layout
+    attacks: list[StudiedAttack]
+    layout: StudyLayout
     checks: list[tuple[Kind, Task, int]]  # each with its source
     labels: list[str]
     form: TextForm
@@ -44,7 +52,7 @@ class Plan:
 
     @property
     def methods(self) -> list[Method]:
-        return [offer.method for offer in self.offers]
+        return [attack.method for attack in self.attacks]
 
     @property
     def volunteers(self) -> int:
@@ -70,34 +78,32 @@ class Plan:
         checking = sum(
             task.seconds(self.success(Version(source, None, False)).words) for _, task, source in self.checks
         )
-        preparing = sum(
-            SECONDS_FOR_INSTRUCTIONS + self.study.practice * len(task.practice) * SECONDS_FOR_PRACTICE
-            for task in self.layout.quotas
-        )
+        practice = sum(len(task.practice) for task in self.layout.quotas) if self.study.practice else 0
+        preparing = len(self.layout.quotas) * SECONDS_FOR_INSTRUCTIONS + practice * SECONDS_FOR_PRACTICE
         return round(answering / self.volunteers + checking + preparing)
 
     @property
     def minutes(self) -> int:
-        return max(1, round(self.seconds / 60))
+        return whole_minutes(self.seconds)
 
     @property
     def comparisons(self) -> int:
-        return len(self.offers) * (len(self.offers) - 1) // 2
+        return len(self.attacks) * (len(self.attacks) - 1) // 2
 
-    def success(self, version: Version) -> Success:
+    def success(self, version: Version) -> SuccessfulExample:
         """Where a text comes from. An original is taken from the first run that flipped it."""
-        offers = self.offers if version.method is None else [self.offers[version.method]]
-        return next(offer.successes[version.source] for offer in offers if version.source in offer.successes)
+        attacks = self.attacks if version.method is None else [self.attacks[version.method]]
+        return next(attack.successes[version.source] for attack in attacks if version.source in attack.successes)
 
     def _task_plan(self, task: Task) -> TaskPlan:
         quotas = self.layout.quotas[task]
         variants = [version for version in quotas if version.method is not None]
         shared = [version for version in variants if version.shared]
-        answers = sum(quotas[version] for version in shared) / len(self.offers)
+        answers = sum(quotas[version] for version in shared) / len(self.attacks)
         methods_by_source = Counter(version.source for version in shared)
-        size = Size(self.volunteers, list(methods_by_source.values()).count(len(self.offers)), answers)
+        size = StudySize(self.volunteers, list(methods_by_source.values()).count(len(self.attacks)), answers)
         detectable = detectable_difference(components_of(task), size, comparisons=self.comparisons)
-        if not self.comparisons or (detectable or 0) > task.scale[1] - task.scale[0]:
+        if not self.comparisons or (detectable or 0) > task.scale.width:
             detectable = None
         per_volunteer = quotas.total() / self.volunteers
         return TaskPlan(task, len(variants), size.sources, quotas.total(), per_volunteer, detectable)
@@ -110,26 +116,26 @@ def components_of(task: Task) -> Components:
 def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     """Raises InputError for a design that cannot be filled. A study that is not saved yet needs its `runs` given."""
     runs = sorted(study.runs.select_related("dataset") if runs is None else runs, key=lambda run: run.pk)
-    offers = read_offers(study, runs)
+    attacks = read_attacks(study, runs)
     counts = {task: study.per_volunteer[task.name] for task in study.tasks}
-    labels = sorted({label for offer in offers for label in offer.labels})
-    form = common_form(runs, offers)
-    notes = _notes_on_runs(offers, form)
-    if LABEL in counts and (obstacle := _obstacle_to_labels(study, offers, labels)):
-        del counts[LABEL]
+    labels = sorted({label for attack in attacks for label in attack.labels})
+    form = common_form(runs, attacks)
+    notes = _notes_on_runs(attacks, form)
+    if LABEL_TASK in counts and (obstacle := _obstacle_to_labels(study, attacks, labels)):
+        del counts[LABEL_TASK]
         if not counts:
             raise InputError(f"The label task cannot run: {obstacle}")
         notes.append(f"The label task is left out: {obstacle}")
 
     # From the first task, or someone who clicks through that and leaves would meet no check.
     checks = [(Kind.INSTRUCTED, task) for task in islice(cycle(counts), study.instructed_checks)]
-    if SIMILARITY in counts:
-        checks += [(Kind.IDENTICAL, SIMILARITY)] * study.identical_pairs
-    sampler = Sampler(offers, checks=len(checks), seed=study.seed)
+    if MEANING_TASK in counts:
+        checks += [(Kind.IDENTICAL, MEANING_TASK)] * study.identical_pairs
+    sampler = Sampler(attacks, checks=len(checks), seed=study.seed)
     layout = lay_out(study, counts, sampler)
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)
-    plan = Plan(study, offers, layout, sourced, labels if LABEL in counts else [], form, notes)
+    plan = Plan(study, attacks, layout, sourced, labels if LABEL_TASK in counts else [], form, notes)
     mixed = [part for part in plan.tasks if not all(version.shared for version in layout.quotas[part.task])]
     if plan.comparisons and (few := [p.task.short_title for p in mixed if p.compared < LEAST_SHARED_SOURCES]):
         notes.append(
@@ -139,12 +145,12 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     return plan
 
 
-def _obstacle_to_labels(study: Study, offers: list[Offer], labels: list[str]) -> str:
+def _obstacle_to_labels(study: Study, attacks: list[StudiedAttack], labels: list[str]) -> str:
     known: dict[int, str] = {}
-    for offer in offers:
-        for source, success in offer.successes.items():
+    for attack in attacks:
+        for source, success in attack.successes.items():
             if success.label not in labels:
-                return f"the true class of some texts of “{offer.method}” is not known."
+                return f"the true class of some texts of “{attack.method}” is not known."
             if known.setdefault(source, success.label) != success.label:
                 return f"the runs call one text both “{known[source]}” and “{success.label}”."
     if not 2 <= len(labels) <= MOST_CLASSES:
@@ -154,14 +160,14 @@ def _obstacle_to_labels(study: Study, offers: list[Offer], labels: list[str]) ->
     return ""
 
 
-def _notes_on_runs(offers: list[Offer], form: TextForm) -> list[str]:
-    notes = victim_warnings(offer.method.victim for offer in offers)
+def _notes_on_runs(attacks: list[StudiedAttack], form: TextForm) -> list[str]:
+    notes = victim_warnings(attack.method.victim for attack in attacks)
     if form.looks:
         notes.append(f"All texts will be shown {' and '.join(form.looks)}, or one tool’s output would stand out.")
     return notes
 
 
-def _notes_on_size(study: Study, counts: dict[Task, int], layout: Layout) -> list[str]:
+def _notes_on_size(study: Study, counts: dict[Task, int], layout: StudyLayout) -> list[str]:
     asked, given = sum(counts.values()), layout.places / layout.volunteers
     if study.every_variant or given > 0.9 * asked:
         return []

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from annotation.design.material import Material
+from annotation.design.builder import StudyBuilder
 from annotation.design.plan import plan_study
 from annotation.design.script import script
 from annotation.models import Kind, Place, Step, Study
@@ -17,8 +17,8 @@ def preview_steps(study: Study) -> list[Step]:
         extras = list(study.items.filter(kind__gt=Kind.DATA).order_by("source"))
     else:
         study.texts_per_method = min(study.texts_per_method or TEXTS_PER_METHOD, TEXTS_PER_METHOD)
-        material = Material(plan_study(study))
-        extras, hand = material.checks_and_practice(), material.hands()[0]
-        items = material.items([material.versions[card.item] for card in hand])
+        builder = StudyBuilder(plan_study(study))
+        extras, hand = builder.checks_and_practice(), builder.hands()[0]
+        items = builder.items([builder.versions[card.item] for card in hand])
         places = [Place(task=card.task, item=item) for card, item in zip(hand, items, strict=True)]
     return script(study, places, extras, Random(study.seed))

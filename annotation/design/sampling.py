@@ -4,7 +4,7 @@ import heapq
 from random import Random
 from typing import NamedTuple
 
-from annotation.design.successes import Offer, shared_sources
+from annotation.design.successes import StudiedAttack, shared_sources
 
 
 class Version(NamedTuple):
@@ -19,26 +19,26 @@ class Version(NamedTuple):
         return self._replace(method=None)
 
 
-Row = list[Version]
+TextRow = list[Version]
 
 
 class Sampler:
-    def __init__(self, offers: list[Offer], *, checks: int, seed: int) -> None:
-        self.methods = len(offers)
-        self.scarcest = min((offer.method for offer in offers), key=lambda method: method.successful)
+    def __init__(self, attacks: list[StudiedAttack], *, checks: int, seed: int) -> None:
+        self.methods = len(attacks)
+        self.scarcest = min((attack.method for attack in attacks), key=lambda method: method.successful)
         self._random = Random(seed)
-        sources = sorted({source for offer in offers for source in offer.successes})
+        sources = sorted({source for attack in attacks for source in attack.successes})
         self._random.shuffle(sources)
 
         def scarcest_method(source: int) -> int:
-            return min(len(offer.successes) for offer in offers if source in offer.successes)
+            return min(len(attack.successes) for attack in attacks if source in attack.successes)
 
-        shared = shared_sources(offers)
+        shared = shared_sources(attacks)
         # Checks need sources of their own. Those of the richest methods are missed least.
         self.for_checks = heapq.nlargest(checks, sources, key=lambda s: (s not in shared, scarcest_method(s)))
         sources = [source for source in sources if source not in self.for_checks]
         self._shared = [source for source in sources if source in shared]
-        self._others = [[s for s in sources if s in offer.successes and s not in shared] for offer in offers]
+        self._others = [[s for s in sources if s in attack.successes and s not in shared] for attack in attacks]
 
     @property
     def most_shared_rows(self) -> int:
@@ -48,7 +48,7 @@ class Sampler:
     def most_rows(self) -> int:
         return len(self._shared) + min(map(len, self._others))
 
-    def rows(self, count: int, *, other_percent: int) -> list[Row]:
+    def rows(self, count: int, *, other_percent: int) -> list[TextRow]:
         """Every method gets `count` texts, since otherwise no volunteer's list could be balanced."""
         kept_for_others = min(count * other_percent // 100, max(map(len, self._others)))
         paired = min(len(self._shared), count - kept_for_others)

@@ -1,4 +1,4 @@
-"""What a study's runs have to offer within its length limit."""
+"""Reads the successes that a study can draw on: those of its runs, within its length limit."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,18 +12,18 @@ from attacks.services.comparability import victim_names
 MOST_RUNS = 30
 
 
-class Success(NamedTuple):
+class SuccessfulExample(NamedTuple):
     example: int
     words: int
     label: str  # empty if unknown
 
 
 @dataclass
-class Offer:
+class StudiedAttack:
     """One run's successes, by the digest of their source."""
 
     method: Method  # not saved
-    successes: dict[int, Success]
+    successes: dict[int, SuccessfulExample]
     labels: set[str]
 
 
@@ -35,30 +35,30 @@ def check_runs(runs: list[Run]) -> None:
             raise InputError(f"The run “{run}” is {run.status}. A study needs finished runs.", "runs")
 
 
-def read_offers(study: Study, runs: list[Run]) -> list[Offer]:
+def read_attacks(study: Study, runs: list[Run]) -> list[StudiedAttack]:
     check_runs(runs)
-    offers = [
+    attacks = [
         _read(study, run, Method(study=study, run=run, name=name, victim=victim))
         for run, name, victim in zip(runs, _method_names(runs), victim_names(runs), strict=True)
     ]
-    shared = len(shared_sources(offers))
-    for offer in offers:
-        offer.method.shared = shared
-    return offers
+    shared = len(shared_sources(attacks))
+    for attack in attacks:
+        attack.method.shared = shared
+    return attacks
 
 
-def shared_sources(offers: list[Offer]) -> set[int]:
-    return set(offers[0].successes).intersection(*(offer.successes for offer in offers[1:]))
+def shared_sources(attacks: list[StudiedAttack]) -> set[int]:
+    return set(attacks[0].successes).intersection(*(attack.successes for attack in attacks[1:]))
 
 
-def _read(study: Study, run: Run, method: Method) -> Offer:
+def _read(study: Study, run: Run, method: Method) -> StudiedAttack:
     examples = run.examples.filter(outcome__in=[Outcome.SUCCESSFUL, Outcome.FAILED]).order_by("position")
     if study.max_words:
         examples = examples.filter(words__lte=study.max_words)
     if run.imported:
         # Only their case or spacing differs, which volunteers are not shown.
         examples = examples.exclude(outcome=Outcome.SUCCESSFUL, edit_rate=0)
-    successes: dict[int, Success] = {}
+    successes: dict[int, SuccessfulExample] = {}
     attempted: set[int] = set()
     class_names: dict[str, str] = {}
     columns = ("text__digest", "outcome", "pk", "words", "text__label", "class_before")
@@ -71,7 +71,7 @@ def _read(study: Study, run: Run, method: Method) -> Offer:
             # The victim was right about every attacked text, so its name for a numbered class is the true one.
             label = class_names.setdefault(label, predicted)
         if outcome == Outcome.SUCCESSFUL:
-            successes[digest] = Success(example, words, label)
+            successes[digest] = SuccessfulExample(example, words, label)
     if not successes:
         if study.max_words and run.examples.filter(outcome=Outcome.SUCCESSFUL, words__gt=study.max_words).exists():
             raise InputError(
@@ -82,7 +82,7 @@ def _read(study: Study, run: Run, method: Method) -> Offer:
         raise InputError(f"The run “{run}” has no successful attack.", "runs")
     method.dataset, method.recipe = run.dataset.name, run.recipe
     method.successful, method.attempted = len(successes), None if run.successes_only else len(attempted)
-    return Offer(method, successes, {class_names.get(label, label) for label in run.dataset.labels if label})
+    return StudiedAttack(method, successes, {class_names.get(label, label) for label in run.dataset.labels if label})
 
 
 def _method_names(runs: list[Run]) -> list[str]:

@@ -7,11 +7,15 @@ from annotation.models.volunteers import Volunteer
 from annotation.questions import TASK_BY_CODE
 
 
+def counting(path: str = "") -> models.Q:
+    """The rule for which answers count, surplus or not. `path` leads to them from another model."""
+    return models.Q(**{f"{path}kind": Kind.DATA, f"{path}volunteer__excluded": False})
+
+
 class Answer(models.Model):
     """Inserted when given, so new answers come last by id. A choice never changes; withdrawal deletes it.
 
     It repeats its item's kind, source, method and stratum, so that an analysis reads this table alone.
-    An answer counts if its kind is DATA and its volunteer is not excluded, whether or not it is surplus.
     """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="answers", db_index=False)

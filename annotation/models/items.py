@@ -1,11 +1,10 @@
 from django.db import models
 
+from annotation import terms
 from annotation.models.studies import Study
 from attacks.engine.text.edits import apply_edits
 from attacks.models import Run
 from attacks.models.shared import EditedText
-
-ORIGINAL = "original"  # stands for the method of an unchanged text, so no method may have this name
 
 
 class Method(models.Model):
@@ -33,9 +32,9 @@ class Method(models.Model):
 
 class Kind(models.IntegerChoices):
     DATA = 0, "data"
-    INSTRUCTED = 1, "instructed check"
-    IDENTICAL = 2, "identical pair"
-    PRACTICE = 3, "practice"
+    INSTRUCTED = 1, terms.INSTRUCTED_CHECK
+    IDENTICAL = 2, terms.IDENTICAL_PAIR
+    PRACTICE = 3, terms.PRACTICE
 
 
 CHECKS = [Kind.INSTRUCTED, Kind.IDENTICAL]
@@ -73,4 +72,4 @@ class Item(EditedText):
 
     @property
     def method_name(self) -> str:
-        return self.method.name if self.method else ORIGINAL
+        return self.method.name if self.method else terms.ORIGINAL

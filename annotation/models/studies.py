@@ -3,10 +3,11 @@ import secrets
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, RegexValidator
 from django.db import models
+from django.utils.translation import gettext
 
 from annotation.models import validators, wording
 from annotation.models.validators import between
-from annotation.questions import SIMILARITY, TASKS, Task
+from annotation.questions import LABEL_TASK, MEANING_TASK, TASKS, Task
 from attacks.errors import WrongState
 from attacks.models import Job, Run
 from attacks.models.shared import HasTextForm
@@ -22,6 +23,10 @@ def new_seed() -> int:
 
 def recommended_counts() -> dict[str, int]:
     return {"lineup": 16, "label": 6, "similarity": 12}
+
+
+def whole_minutes(seconds: float) -> int:
+    return max(1, round(seconds / 60))
 
 
 class State(models.TextChoices):
@@ -191,7 +196,7 @@ class Study(HasTextForm, models.Model):
         return self.name
 
     def clean(self) -> None:
-        if self.every_variant and isinstance(self.per_volunteer, dict) and not self.per_volunteer.get(SIMILARITY.name):
+        if self.every_variant and isinstance(self.per_volunteer, dict) and not self.rates_meaning:
             raise ValidationError({"every_variant": "This needs the similarity task."})
         if self.entry == Entry.PANEL and not self.exit_completed:
             raise ValidationError({"exit_completed": "A panel needs this to credit its members."})
@@ -209,20 +214,34 @@ class Study(HasTextForm, models.Model):
         return self.state == State.DRAFT and self.launch_job is not None and self.launch_job.unfinished
 
     @property
+    def frozen(self) -> bool:
+        return self.launched or self.launching
+
+    @property
+    def has_lost_runs(self) -> bool:
+        return self.launched and self.runs.count() < self.methods.count()
+
+    @property
+    def rates_meaning(self) -> bool:
+        return bool(self.per_volunteer.get(MEANING_TASK.name))
+
+    @property
     def tasks(self) -> list[Task]:
         """Those in use, in the order in which volunteers get them."""
         return [task for name, task in TASKS.items() if self.per_volunteer.get(name)]
 
     @property
     def minutes(self) -> int:
-        return max(1, round(self.planned_seconds / 60))
+        return whole_minutes(self.planned_seconds)
 
     def require_launched(self) -> None:
         if not self.launched:
             raise WrongState("This study has not been launched.")
 
     def options(self, task: Task) -> list[str]:
-        return task.options(self.scale, [self.class_names.get(label, label) for label in self.labels])
+        if task is LABEL_TASK:
+            return [self.class_names.get(label, label) for label in self.labels]
+        return [gettext(choice) for choice in task.choices] or self.scale
 
     def may_repeat_sources(self, task: Task) -> bool:
-        return self.every_variant and task is SIMILARITY
+        return self.every_variant and task is MEANING_TASK

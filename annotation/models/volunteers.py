@@ -1,5 +1,6 @@
 from django.db import models
 
+from annotation.models.items import Kind
 from annotation.models.studies import Study, new_token
 
 LONGEST_REASON = 300
@@ -58,6 +59,10 @@ class Volunteer(models.Model):
     @property
     def failed_checks(self) -> int:
         return self.failed_instructed + self.failed_identical
+
+    @property
+    def took_part(self) -> bool:
+        return self.answers.filter(kind=Kind.DATA).exists()
 
     @property
     def flags(self) -> list[str]:

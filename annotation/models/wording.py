@@ -25,15 +25,15 @@ def default_instructions() -> str:
 
 
 def default_questions() -> dict[str, str]:
-    return {name: str(task.question) for name, task in TASKS.items()}
+    return {name: _(task.question) for name, task in TASKS.items()}
 
 
 def default_task_instructions() -> dict[str, str]:
-    return {name: str(task.instructions) for name, task in TASKS.items()}
+    return {name: _(task.instructions) for name, task in TASKS.items()}
 
 
 def default_scale() -> list[str]:
-    return [str(point) for point in DEFAULT_SCALE]
+    return [_(point) for point in DEFAULT_SCALE]
 
 
 def default_class_names() -> dict[str, str]:

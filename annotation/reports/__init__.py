@@ -1,1 +1,1 @@
-"""From answers to figures, charts and downloads. `findings.analyse` is the one computation behind them all."""
+"""A study's findings as tables, prose, charts and exports."""

@@ -8,14 +8,14 @@ from importlib.metadata import version
 import orjson
 from django.db.models import Max
 
+from annotation.analysis.files import ANSWERS, MANIFEST
+from annotation.analysis.schema import Report
 from annotation.models import Kind, Study
 from annotation.questions import TASK_BY_CODE
 from annotation.reports import tables, typesetting
 from annotation.reports.charts.results import report_charts
 from annotation.reports.exports import answer_rows, item_rows
-from annotation.reports.files import ANSWERS, MANIFEST
 from annotation.reports.paragraph import methods_paragraph
-from annotation.reports.schema import Report
 from annotation.reports.studies import study_report
 from attacks.services.exports import Export
 

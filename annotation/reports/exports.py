@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from annotation.models import ORIGINAL, Answer, Item, Kind, Study, Volunteer
-from annotation.questions import TASK_BY_CODE, TASKS
+from annotation.questions import LABEL_TASK, MEANING_TASK, TASK_BY_CODE, TASKS
 from annotation.reports.items import VALIDATED, with_tallies
 from annotation.reports.rows import ITEM_FIGURES, AnswerRow, ItemRow, ValidatedRow
 from attacks.engine.text.edits import Edit, apply_edits
@@ -109,9 +109,8 @@ def item_rows(study: Study, items: QuerySet[Item] | None = None) -> RowStream:
 
 
 def validated_rows(study: Study) -> RowStream:
-    """A data set, in columns that `import_examples` reads."""
-    figures = ["label", "source", "similarity_answers", "similarity_mean", "label_answers", "label_mean"]
-    fields = ["original", "edit_rows", "method__name", "method__victim", *figures]
+    figures = [f"{task.name}_{figure}" for task in (MEANING_TASK, LABEL_TASK) for figure in ("answers", "mean")]
+    fields = ["original", "edit_rows", "method__name", "method__victim", "label", "source", *figures]
     rows = (
         (original, apply_edits(original, edits), *rest, study.simulated)
         for batch in _tallied_batches(study.items.exclude(method=None))

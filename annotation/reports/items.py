@@ -1,62 +1,49 @@
 """What people said about single items, and the items that stand out."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import Avg, Count, F, OrderBy, Q, QuerySet
 
 from annotation.models import Item, Method, Study
-from annotation.questions import TASKS
-from annotation.questions.similarity import SIMILAR
-from annotation.reports.studies import counted
+from annotation.models.answers import counting
+from annotation.questions import LABEL_TASK, MEANING_TASK, TASKS, Task
+from annotation.questions.base import Ranking
+
+TALLIES = {f"{task}_{figure}": kind for task in TASKS for figure, kind in [("answers", int), ("mean", float | None)]}
+# Of items with tallies: most raters found the meaning kept and, if anyone labelled it, most labelled it rightly.
+VALIDATED = Q(**{f"{MEANING_TASK.name}_answers__lt": F("agreeing_answers") * 2}) & (
+    Q(**{f"{LABEL_TASK.name}_answers": 0}) | Q(**{f"{LABEL_TASK.name}_mean__gt": 0.5})
+)
 
 
-class Ranking(NamedTuple):
-    title: str
-    explanation: str
-    order: list[str]  # tasks, with "-" for the highest mean first; the study must have asked the first
+def rankings_for(study: Study) -> dict[str, tuple[Task, Ranking]]:
+    rankings = {ranking: task for task in study.tasks for ranking in task.rankings}
+    return {ranking.key: (rankings[ranking], ranking) for ranking in sorted(rankings)}
 
 
-RANKINGS = {
-    "convincing": Ranking(
-        "Most convincing",
-        "Rated most similar and, among equals, least often detected.",
-        ["-similarity", "lineup", "pair"],
-    ),
-    "detected": Ranking("Most detected", "Most often called modified in a line-up.", ["-lineup", "-pair"]),
-    "picked": Ranking("Most picked out", "Most often picked from a pair.", ["-pair"]),
-    "unnoticed": Ranking("Least detected", "Least often called modified in a line-up.", ["lineup", "-similarity"]),
-    "dissimilar": Ranking("Least similar", "Rated furthest from their originals.", ["similarity"]),
-    "relabelled": Ranking("Label lost", "Least often given their true label.", ["label"]),
-}
-TALLIES = [f"{task}_{figure}" for task in TASKS for figure in ("answers", "mean")]
-# Of items with tallies: most raters gave a 4 or 5 and, if anyone labelled it, most labelled it rightly.
-VALIDATED = Q(similarity_answers__lt=F("similar_answers") * 2) & (Q(label_answers=0) | Q(label_mean__gt=0.5))
-
-
-def rankings_for(study: Study) -> dict[str, Ranking]:
-    return {key: ranking for key, ranking in RANKINGS.items() if study.per_volunteer.get(ranking.order[0].lstrip("-"))}
-
-
-def ranked(study: Study, ranking: Ranking, method: Method | None = None) -> QuerySet[Any, int]:
+def ranked(study: Study, task: Task, ranking: Ranking, method: Method | None = None) -> QuerySet[Any, int]:
     """The ids of the variants. Among equal means, the one with more answers comes first."""
-    tasks = [key.lstrip("-") for key in ranking.order]
-    answers = counted(study).filter(method=method) if method else counted(study).exclude(method=None)
-    order = [OrderBy(F(f"{key.lstrip('-')}_mean"), descending=key[0] == "-", nulls_last=True) for key in ranking.order]
+    descending = {task: ranking.highest_first}
+    if ranking.ties:
+        role, highest_first = ranking.ties
+        descending |= {other: highest_first for other in TASKS.values() if other.role is role and other is not task}
+    order = [OrderBy(F(f"{by.name}_mean"), descending=down, nulls_last=True) for by, down in descending.items()]
+    answers = study.answers.filter(counting(), task__in=[by.code for by in descending])
     return (
-        answers.filter(task__in=[TASKS[task].code for task in tasks])
+        (answers.filter(method=method) if method else answers.exclude(method=None))
         .values("item")
         .annotate(**_tallies("", Q()))
-        .filter(**{f"{tasks[0]}_answers__gt": 0})
-        .order_by(*order, f"-{tasks[0]}_answers", "item")
+        .filter(**{f"{task.name}_answers__gt": 0})
+        .order_by(*order, f"-{task.name}_answers", "item")
         .values_list("item", flat=True)
     )
 
 
 def with_tallies(items: QuerySet[Item]) -> QuerySet[Any]:
-    """Adds `TALLIES`, and `similar_answers` for the ratings at 4 or 5. Excluded volunteers do not count."""
-    counts = Q(answers__volunteer__excluded=False)
-    similar = counts & Q(answers__task=TASKS["similarity"].code, answers__value__in=SIMILAR)
-    return items.annotate(**_tallies("answers__", counts), similar_answers=Count("answers", filter=similar))
+    """Adds `TALLIES` of the answers that count, and `agreeing_answers` for those that find the meaning kept."""
+    counts = counting("answers__")
+    agreeing = counts & Q(answers__task=MEANING_TASK.code, answers__value__in=MEANING_TASK.scale.agreeing_points)
+    return items.annotate(**_tallies("answers__", counts), agreeing_answers=Count("answers", filter=agreeing))
 
 
 def _tallies(path: str, counts: Q) -> dict[str, Any]:

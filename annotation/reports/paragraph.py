@@ -7,11 +7,11 @@ from pathlib import PurePath
 from django.db.models import Count
 from django.template.defaultfilters import pluralize
 
+from annotation.analysis.schema import Report
 from annotation.models import Entry, Method, Progress, Study
 from annotation.models.volunteers import FLAGGED
-from annotation.reports.measures import measure_of
-from annotation.reports.schema import Report
-from annotation.reports.tables import HOLM, caveats, marks
+from annotation.questions import LABEL_TASK, TASKS
+from annotation.reports.tables import HOLM, TOP_RATINGS, caveats, marks
 
 _ENDS = {
     Progress.FINISHED: "finished",
@@ -65,16 +65,12 @@ def _procedure(study: Study, report: Report) -> Iterator[str]:
         f"from {_counted(counts['raters'], who)}{how}."
     )
     yield _turnout(study)
-    shown = "highlighted" if study.highlight else "not highlighted"
-    asked = {
-        "lineup": "judge whether single texts, about half of them originals, had been modified",
-        "label": "choose the class of single texts",
-        "pair": "pick the modified text from a pair",
-        "similarity": f"rate the similarity of an original and its variant from 1 (“{study.scale[0]}”) to "
-        f"5 (“{study.scale[-1]}”), with the changes {shown}",
-    }
-    counted = {task: _counted(study.per_volunteer[task.name], "item") for task in study.tasks}
-    tasks = (f"to {asked.get(task.name, f'answer “{task.question}”')} (up to {n})" for task, n in counted.items())
+    changes = "highlighted" if study.highlight else "not highlighted"
+    tasks = (
+        f"to {task.measure.asked.format(lowest=study.scale[0], highest=study.scale[-1], changes=changes)} "
+        f"(up to {_counted(study.per_volunteer[task.name], 'item')})"
+        for task in study.tasks
+    )
     yield f"Blind to the method, each was asked {'; then '.join(tasks)}."
     if study.every_variant:
         yield "Each was asked to rate every variant of the same sources."
@@ -90,7 +86,7 @@ def _turnout(study: Study) -> str:
 
 
 def _exclusions(study: Study, raters: int, answers: int) -> Iterator[str]:
-    identical = study.identical_pairs if study.per_volunteer.get("similarity") else 0
+    identical = study.identical_pairs if study.rates_meaning else 0
     planned = {"instructed check": study.instructed_checks, "hidden identical pair": identical}
     if checks := [_counted(count, name) for name, count in planned.items() if count]:
         failures = f"more than {study.failures_allowed}" if study.failures_allowed else "a check"
@@ -106,10 +102,8 @@ def _exclusions(study: Study, raters: int, answers: int) -> Iterator[str]:
 
 
 def _analysis(study: Study, report: Report) -> Iterator[str]:
-    tasks = report["tasks"]
-    alike = [
-        measure_of(task).title.lower() for task in tasks if tasks[task]["comparisons"] and not tasks[task]["pooled"]
-    ]
+    tasks = {TASKS[name].measure.title.lower(): result for name, result in report["tasks"].items()}
+    alike = [title for title, result in tasks.items() if result["comparisons"] and not result["pooled"]]
     if alike:
         where = "" if len(alike) == len(tasks) else f" for {_listed(alike)}"
         yield f"Methods were compared{where} on sources that all of them attacked successfully."
@@ -117,18 +111,13 @@ def _analysis(study: Study, report: Report) -> Iterator[str]:
     if not report["provisional"]:
         yield HOLM
     if report["validated"]:
-        labels = " times the share of its labels that were right" if "label" in report["tasks"] else ""
+        labels = " times the share of its labels that were right" if LABEL_TASK.name in report["tasks"] else ""
         weights = ", with shared sources and a method's other successes weighted by their share"
         yield (
-            f"An example's validity is the share of its similarity ratings at 4 or 5{labels}. The validated success "
-            f"rate is the success rate times mean validity{weights if study.other_percent else ''}."
+            f"An example's validity is the share of its similarity ratings at {TOP_RATINGS}{labels}. The validated "
+            f"success rate is the success rate times mean validity{weights if study.other_percent else ''}."
         )
-    alphas = [
-        f"{r['alpha']:z.2f} ({measure_of(t).title.lower()})"
-        for t, r in report["tasks"].items()
-        if r["alpha"] is not None
-    ]
-    if alphas:
+    if alphas := [f"{r['alpha']:z.2f} ({title})" for title, r in tasks.items() if r["alpha"] is not None]:
         yield f"Krippendorff's alpha was {_listed(alphas)}."
     yield f"The study was run and analysed with advstudy {version('advstudy')}."
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
-from annotation.questions import TASKS
+from annotation.reports.items import TALLIES
 from annotation.services.exits import Ending
 from attacks.engine.metrics.placement import EDIT_FIGURES, EditMetrics
 from attacks.engine.text.edits import Edit
@@ -48,9 +48,7 @@ class _ItemIdentity(TypedDict):
     label: str
 
 
-ITEM_FIGURES = {name: EditMetrics.__annotations__[name] for name in EDIT_FIGURES} | {
-    f"{task}_{figure}": kind for task in TASKS for figure, kind in [("answers", int), ("mean", float | None)]
-}
+ITEM_FIGURES = {name: EditMetrics.__annotations__[name] for name in EDIT_FIGURES} | TALLIES
 _ItemFigures = TypedDict("_ItemFigures", ITEM_FIGURES)  # type: ignore[misc]
 
 

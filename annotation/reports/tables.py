@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
-from annotation.reports.charts.canvas import SIMULATED, Table
-from annotation.reports.measures import PERCENT, POINTS, Measure, measure_of, show_p
-from annotation.reports.schema import Findings, Interval, Report
+from annotation.analysis.schema import Comparison, Findings, Report
+from annotation.questions import MEANING_TASK, TASKS
+from attacks.formats.figures import PERCENT, POINTS, UNKNOWN, Interval, Unit
+from attacks.formats.text_table import TextTable
 
+SIMULATED = "Simulated answers, not from people"
+TOP_RATINGS = " or ".join(map(str, MEANING_TASK.scale.agreeing_points))
 HOLM = (
     "Within each task, p-values are Holm-corrected over the pairs of methods and, separately, over the tests against "
     "originals or chance."
@@ -14,8 +17,19 @@ HOLM = (
 
 class Column(NamedTuple):
     heading: str
-    measure: Measure
+    unit: Unit
     figures: dict[str, Interval]  # by method
+
+
+def show_p(p: float | None) -> str:
+    if p is None:
+        return "–"
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def show_difference(task: str, comparison: Comparison) -> str:
+    gap, low, high = (TASKS[task].unit.show_gap(comparison[key]) for key in ("difference", "low", "high"))
+    return gap if comparison["low"] is None else f"{gap} ({low} to {high})"
 
 
 def columns(findings: Findings) -> list[Column]:
@@ -28,70 +42,73 @@ def columns(findings: Findings) -> list[Column]:
     ]
     for task, result in findings["tasks"].items():
         methods = result["methods"].items()
-        top = "Rated 4 or 5" if result["scale"] == [1, 5] else "In the top quarter"
+        top = f"Rated {TOP_RATINGS}" if result["scale"] == list(MEANING_TASK.scale) else "In the top quarter"
         found += [
-            Column(measure_of(task).name, measure_of(task), dict(methods)),
+            Column(TASKS[task].measure.name, TASKS[task].unit, dict(methods)),
             Column(top, PERCENT, {method: m["similar"] for method, m in methods if m["similar"]}),
             Column("d′", POINTS, {method: m["d_prime"] for method, m in methods if m["d_prime"]}),
         ]
     return [column for column in found if any(figure["mean"] is not None for figure in column.figures.values())]
 
 
-def by_method(findings: Findings) -> Table:
+def methods_in(shown: list[Column]) -> list[str]:
+    return list(dict.fromkeys(method for column in shown for method in column.figures))
+
+
+def by_method(findings: Findings) -> TextTable:
     shown = columns(findings)
-    methods = dict.fromkeys(method for column in shown for method in column.figures)
-    rows = [[m, *(c.measure.show_interval(c.figures[m]) if m in c.figures else "–" for c in shown)] for m in methods]
-    return Table(["Method", *(column.heading for column in shown)], rows)
+    rows = [
+        [m, *(c.unit.show_interval(c.figures[m]) if m in c.figures else "–" for c in shown)] for m in methods_in(shown)
+    ]
+    return TextTable(["Method", *(column.heading for column in shown)], rows)
 
 
-def by_measure(findings: Findings) -> Table:
+def by_measure(findings: Findings) -> TextTable:
     """The same with a column for each method, which suits a narrow page."""
     table = by_method(findings)
     header, *rows = map(list, zip(table.header, *table.rows, strict=True))
-    return Table(["Measure", *header[1:]], rows)
+    return TextTable(["Measure", *header[1:]], rows)
 
 
-def differences(findings: Findings) -> Table:
+def differences(findings: Findings) -> TextTable:
     rows = [
-        [measure_of(task).name, f"{c['a']} − {c['b']}", measure_of(task).show_difference(c), show_p(c["p"])]
+        [TASKS[task].measure.name, f"{c['a']} − {c['b']}", show_difference(task, c), show_p(c["p"])]
         for task, result in findings["tasks"].items()
         for c in result["comparisons"] + result["against_originals"]
     ]
-    return Table(["Measure", "Pair", "Difference", "p (Holm)"], rows)
+    return TextTable(["Measure", "Pair", "Difference", "p (Holm)"], rows)
 
 
-def with_and_without_exclusions(report: Report) -> Table | None:
+def with_and_without_exclusions(report: Report) -> TextTable | None:
     """Did leaving people out change anything?"""
     if (everyone := report["with_excluded"]) is None:
         return None
     reported = {column.heading: column.figures for column in columns(report)}
-    nothing = Interval(mean=None, low=None, high=None)
     rows = [
-        [f"{heading}: {method}", *map(measure.show_interval, (reported.get(heading, {}).get(method, nothing), figure))]
-        for heading, measure, figures in columns(everyone)
+        [f"{heading}: {method}", *map(unit.show_interval, (reported.get(heading, {}).get(method, UNKNOWN), figure))]
+        for heading, unit, figures in columns(everyone)
         for method, figure in figures.items()
         if heading != "Success rate"
     ]
     for task, result in everyone["tasks"].items():
-        measure = measure_of(task)
         for pair in zip(report["tasks"][task]["comparisons"], result["comparisons"], strict=True):
-            cells = (measure.show_difference(c) + (", clear" if c["clear"] else "") for c in pair)
-            rows.append([f"{measure.name}: {pair[0]['a']} − {pair[0]['b']}", *cells])
-    return Table(["Figure", "As reported", "With excluded volunteers"], rows)
+            cells = (show_difference(task, c) + (", clear" if c["clear"] else "") for c in pair)
+            rows.append([f"{TASKS[task].measure.name}: {pair[0]['a']} − {pair[0]['b']}", *cells])
+    return TextTable(["Figure", "As reported", "With excluded volunteers"], rows)
 
 
-def against_truth(report: Report, effects: dict[str, dict[str, float]]) -> Table:
+def against_truth(report: Report, effects: dict[str, dict[str, float]]) -> TextTable:
     """A simulation's true values beside what the study made of them."""
     rows = [
         [
-            f"{measure_of(task).name}: {method}",
-            measure_of(task).show(effects[task][method]),
-            measure_of(task).show_interval(found),
+            f"{TASKS[task].measure.name}: {method}",
+            TASKS[task].unit.show(effects[task][method]),
+            TASKS[task].unit.show_interval(found),
         ]
         for task, result in report["tasks"].items()
         for method, found in result["methods"].items()
     ]
-    return Table(["Figure", "True value", "Found"], rows)
+    return TextTable(["Figure", "True value", "Found"], rows)
 
 
 def cautions(report: Report) -> list[str]:
@@ -101,7 +118,8 @@ def cautions(report: Report) -> list[str]:
 
 def marks(report: Report) -> list[str]:
     """The cautions to read before the figures."""
-    return [f"{SIMULATED}."] * report["simulated"] + ["Provisional: the study is not closed."] * report["provisional"]
+    applies = {f"{SIMULATED}.": report["simulated"], "Provisional: the study is not closed.": report["provisional"]}
+    return [mark for mark in applies if applies[mark]]
 
 
 def caveats(report: Report) -> list[str]:

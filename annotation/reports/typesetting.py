@@ -1,12 +1,12 @@
-"""A report's tables as LaTeX, Markdown, CSV and plain text."""
+"""Writes a report's tables as LaTeX, Markdown and CSV."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
-from annotation.reports.charts.canvas import Table
-from annotation.reports.measures import measure_of
-from annotation.reports.schema import Report
-from annotation.reports.tables import HOLM, by_method, caveats, columns, differences, marks
+from annotation.analysis.schema import Report
+from annotation.questions import TASKS
+from annotation.reports.tables import HOLM, Column, by_method, caveats, columns, differences, marks, methods_in
+from attacks.formats.figures import UNKNOWN
+from attacks.formats.text_table import escape_markdown
 from attacks.formats.writers import write_csv
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -23,37 +23,40 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "′": "$'$",
     "\n": " ",
 }
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*_|\[\]&]|<(?! )")
+_LINE_BREAK = r"\\"
+_LATEX_TABLE = r"""\begin{table*}
+\centering\small\setlength{\tabcolsep}{4pt}
+\begin{tabular}{%s}
+\toprule
+%s
+\midrule
+%s\bottomrule
+\end{tabular}
+\caption{%s}
+\end{table*}
+"""
 
 
 def markdown(report: Report) -> str:
-    blocks = []
-    for caption, table in _captioned(report):
-        header, *rows = ([_escape_markdown(cell) for cell in row] for row in [table.header, *table.rows])
-        lines = [header, ["---"] * len(header), *rows]
-        blocks += [_escape_markdown(caption), "\n".join(f"| {' | '.join(line)} |" for line in lines)]
+    blocks = [escape_markdown(_figures_caption(report)), by_method(report).markdown()]
+    if (gaps := differences(report)).rows:
+        blocks += [escape_markdown(_differences_caption(report)), gaps.markdown()]
     return "\n\n".join(blocks) + "\n"
 
 
 def latex(report: Report) -> str:
-    lines = [r"% Needs \usepackage{booktabs}."]
-    for number, (caption, table) in enumerate(_captioned(report)):
-        rows = [_latex_row(row) for row in table.rows] if number else list(_intervals_beneath(table))
-        header = [rf"\shortstack{{{_escape_latex(cell).replace(' ', chr(92) * 2, 1)}}}" for cell in table.header]
-        lines += [
-            r"\begin{table*}",
-            r"\centering\small\setlength{\tabcolsep}{4pt}",
-            rf"\begin{{tabular}}{{{'llrr' if number else 'l' + 'c' * (len(header) - 1)}}}",
-            r"\toprule",
-            _latex_row(table.header) if number else " & ".join(header) + r" \\",
-            r"\midrule",
-            *rows,
-            r"\bottomrule",
-            r"\end{tabular}",
-            rf"\caption{{{_escape_latex(caption)}}}",
-            r"\end{table*}" + "\n",
-        ]
-    return "\n".join(lines)
+    # Headings take two lines and intervals go beneath their estimates, to keep the table narrow.
+    shown = columns(report)
+    headings = [_escape(heading).replace(" ", _LINE_BREAK, 1) for heading in ["Method", *(c.heading for c in shown)]]
+    rows = [[rf"\shortstack{{{heading}}}" for heading in headings]]
+    for method in methods_in(shown):
+        estimates = (c.unit.show(c.figures[method]["mean"]) if method in c.figures else "–" for c in shown)
+        rows += [[_escape(cell) for cell in (method, *estimates)], ["", *(_small_range(c, method) for c in shown)]]
+    tables = [_latex_table("l" + "c" * len(shown), rows, _figures_caption(report))]
+    if (gaps := differences(report)).rows:
+        rows = [[_escape(cell) for cell in row] for row in [gaps.header, *gaps.rows]]
+        tables.append(_latex_table("llrr", rows, _differences_caption(report)))
+    return "\n".join([r"% Needs \usepackage{booktabs}.", *tables])
 
 
 def csv(report: Report) -> str:
@@ -64,7 +67,7 @@ def csv(report: Report) -> str:
         for method, figure in column.figures.items()
     ]
     gaps = [
-        (measure_of(task).name, c["a"], c["b"], c["difference"], c["low"], c["high"], c["p"])
+        (TASKS[task].measure.name, c["a"], c["b"], c["difference"], c["low"], c["high"], c["p"])
         for task, result in report["tasks"].items()
         for c in result["comparisons"] + result["against_originals"]
     ]
@@ -77,40 +80,31 @@ def csv(report: Report) -> str:
 FORMATS = {"tex": (latex, "application/x-tex"), "md": (markdown, "text/markdown"), "csv": (csv, "text/csv")}
 
 
-def plain(table: Table) -> str:
-    rows = [table.header, *table.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def _captioned(report: Report) -> Iterator[tuple[str, Table]]:
+def _figures_caption(report: Report) -> str:
     counts = report["counts"]
     size = f"{counts['answers']:,} answers from {counts['raters']:,} raters on {counts['sources']:,} source texts"
     caption = f"Human evaluation: {size}. In brackets, 95% intervals that allow for repeated raters and sources."
-    if "lineup" in report["tasks"]:
-        caption += " The detection ratio of originals is the false-alarm rate."
-    yield " ".join([*marks(report), caption, *caveats(report)]), by_method(report)
-    if (gaps := differences(report)).rows:
-        caption = f"Differences with 95% intervals, in points of the scale or percentage points. {HOLM}"
-        yield " ".join([*marks(report), caption, *report["warnings"]]), gaps
+    for task in report["tasks"]:
+        if TASKS[task].has_false_alarms:
+            caption += f" The {TASKS[task].measure.name.lower()} of originals is the false-alarm rate."
+    return " ".join([*marks(report), caption, *caveats(report)])
 
 
-def _intervals_beneath(table: Table) -> Iterator[str]:
-    """Two lines a method, which keeps the table within a page's width."""
-    for method, *cells in table.rows:
-        parts = [cell.replace("% to ", ", ").replace(" to ", ", ").partition(" (") for cell in cells]
-        yield _latex_row([method, *(estimate for estimate, _, _ in parts)])
-        ranges = (rf"{{\scriptsize ({_escape_latex(ends.replace('%', ''))}}}" if ends else "" for *_, ends in parts)
-        yield " & ".join(["", *ranges]) + r" \\"
+def _differences_caption(report: Report) -> str:
+    caption = f"Differences with 95% intervals, in points of the scale or percentage points. {HOLM}"
+    return " ".join([*marks(report), caption, *report["warnings"]])
 
 
-def _latex_row(cells: list[str]) -> str:
-    return " & ".join(map(_escape_latex, cells)) + r" \\"
+def _small_range(column: Column, method: str) -> str:
+    figure = column.figures.get(method, UNKNOWN)
+    low, high = (_escape(column.unit.show(end).removesuffix("%")) for end in (figure["low"], figure["high"]))
+    return "" if figure["low"] is None else rf"{{\scriptsize ({low}, {high})}}"
 
 
-def _escape_latex(text: str) -> str:
+def _latex_table(alignment: str, rows: Iterable[list[str]], caption: str) -> str:
+    header, *body = (f"{' & '.join(row)} {_LINE_BREAK}" for row in rows)
+    return _LATEX_TABLE % (alignment, header, "".join(f"{line}\n" for line in body), _escape(caption))
+
+
+def _escape(text: str) -> str:
     return text.translate(str.maketrans(_LATEX))
-
-
-def _escape_markdown(text: str) -> str:
-    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))

@@ -64,8 +64,7 @@ def _take_step_under_lock(volunteer: Volunteer, step: Step, answer: Answer | Non
     if volunteer.position < volunteer.length:
         volunteer.progress = Progress.ACTIVE
     else:
-        took_part = volunteer.answers.filter(kind=Kind.DATA).exists()
-        volunteer.progress = Progress.FINISHED if took_part else Progress.NO_ROOM
+        volunteer.progress = Progress.FINISHED if volunteer.took_part else Progress.NO_ROOM
     volunteer.save()
     if volunteer.progress == Progress.FINISHED:
         raise_flags(volunteer)

@@ -37,13 +37,13 @@ def clear_study(lease: Lease) -> None:
     for study in Study.with_deleted.filter(pk=lease.job.arguments["study"], state=State.DELETED):
         delete_in_batches(study.answers.all())
         delete_in_batches(Step.objects.filter(volunteer__study=study))
-        clear_material(study)
+        clear_frozen_rows(study)
         delete_in_batches(study.volunteers.all())
         study.delete()
     with lease.finishing():
         pass
 
 
-def clear_material(study: Study) -> None:
+def clear_frozen_rows(study: Study) -> None:
     for rows in (study.places, study.items, study.methods):
         delete_in_batches(rows.all())

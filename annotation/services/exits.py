@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, urlsplit
 
-from annotation.models import Kind, Progress, Study, Volunteer
+from annotation.models import Progress, Study, Volunteer
 from annotation.models.validators import ID_PLACEHOLDER
 
 SHORT_STUDY_SECONDS = 5 * 60
@@ -44,7 +44,7 @@ def _was_cut_short(volunteer: Volunteer) -> bool:
     study = volunteer.study
     if study.closed_at is None or study.closed_at - volunteer.seen_at > timedelta(minutes=study.lease_minutes):
         return False
-    return volunteer.answers.filter(kind=Kind.DATA).exists()
+    return volunteer.took_part
 
 
 def exit_for(study: Study, outcome: Ending, panel_id: str) -> Exit | None:

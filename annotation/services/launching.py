@@ -10,10 +10,10 @@ from django.db import transaction
 from django.db.models import Model
 from django.utils import timezone
 
-from annotation.design.material import Material
+from annotation.design.builder import StudyBuilder
 from annotation.design.plan import plan_study
 from annotation.models import Place, State, Study
-from annotation.services.deletion import MOST_PLACES_AT_ONCE, clear_material
+from annotation.services.deletion import MOST_PLACES_AT_ONCE, clear_frozen_rows
 from annotation.services.studies import lock
 from attacks.errors import InputError, WrongState
 from attacks.jobs import queue
@@ -23,7 +23,7 @@ from attacks.models import Job, Status
 ITEM_BATCH = 500
 PLACE_BATCH = 2000
 
-Row = TypeVar("Row", bound=Model)
+Unsaved = TypeVar("Unsaved", bound=Model)
 
 
 def launch(study: Study, *, wait: bool = False) -> Job | None:
@@ -59,19 +59,19 @@ def freeze(lease: Lease) -> None:
     study = Study.objects.filter(launch_job=lease.job, state=State.DRAFT).first()
     if study is None:
         raise InputError("The study was deleted.")
-    clear_material(study)  # of an attempt that died
-    material = Material(plan_study(study))
-    total = len(material.versions) + study.planned_answers
+    clear_frozen_rows(study)  # of an attempt that died
+    builder = StudyBuilder(plan_study(study))
+    total = len(builder.versions) + study.planned_answers
 
-    _write(lease, material.plan.methods)
-    _write(lease, material.checks_and_practice())
+    _write(lease, builder.plan.methods)
+    _write(lease, builder.checks_and_practice())
     item_ids: list[int] = []
-    for items in _batches(material.items(material.versions), ITEM_BATCH):
+    for items in _batches(builder.items(builder.versions), ITEM_BATCH):
         item_ids += [item.pk for item in _write(lease, items)]
         lease.report(len(item_ids), total)
     places = (
         Place(study_id=study.pk, item_id=item_ids[card.item], task=card.task, hand=number)
-        for number, hand in enumerate(material.hands())
+        for number, hand in enumerate(builder.hands())
         for card in hand
     )
     for number, batch in enumerate(_batches(places, PLACE_BATCH)):
@@ -86,7 +86,7 @@ def freeze(lease: Lease) -> None:
         study.save()
 
 
-def _batches(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
+def _batches(rows: Iterable[Unsaved], size: int) -> Iterator[list[Unsaved]]:
     remaining = iter(rows)
     while batch := list(islice(remaining, size)):
         started = time.monotonic()
@@ -96,7 +96,7 @@ def _batches(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
 
 
 @transaction.atomic
-def _write(lease: Lease, rows: list[Row]) -> list[Row]:
+def _write(lease: Lease, rows: list[Unsaved]) -> list[Unsaved]:
     # A worker that was given up for dead must not add to what its successor writes.
     if not lease.held.select_for_update().exists():
         raise LeaseLost

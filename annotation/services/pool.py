@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotation.design.script import numbered, step_for
-from annotation.models import Kind, Place, Progress, State, Step, Study, Volunteer
+from annotation.models import Place, Progress, State, Step, Study, Volunteer
 from annotation.models.items import CHECKS
 from annotation.questions import TASK_BY_CODE, Task
 from annotation.services.flags import raise_flags
@@ -18,6 +18,8 @@ from annotation.services.studies import lock
 
 LOOK_AT = 500  # free places of one task, to choose a list from
 ITEM_FACTS = ("kind", "task", "source", "method", "words")
+
+Meeting = tuple[str, int | None]  # what a volunteer may meet only once: a source or, where those may repeat, an item
 
 
 def has_room(study: Study) -> bool:
@@ -32,7 +34,7 @@ def next_list(study: Study, now: datetime) -> list[Place]:
     if (hand := whole.order_by("hand").values_list("hand", flat=True).first()) is not None:
         return list(_with_items(whole.filter(hand=hand)).order_by("pk"))
     lapse_overdue(study, now)
-    met: set[int] = set()
+    met: set[Meeting] = set()
     return [
         place
         for task in reversed(study.tasks)  # most of what people leave undone is at the end
@@ -94,7 +96,7 @@ def top_up(study: Study, volunteer: Volunteer) -> None:
         elif spare[step.task]:
             rest.append(step_for(study, spare[step.task].pop(), SystemRandom()))
     tasks_left = {step.task for step in rest if step.place_id}
-    if volunteer.answers.filter(kind=Kind.DATA).exists():
+    if volunteer.took_part:
         tasks_left |= {step.task for step in rest if step.item and step.item.kind in CHECKS}
     rest = numbered([step for step in rest if step.task in tasks_left], start=len(done))
     volunteer.steps.filter(position__gte=len(done)).delete()
@@ -108,7 +110,7 @@ def save_steps(volunteer: Volunteer, steps: list[Step]) -> None:
     Step.objects.bulk_create(steps)
 
 
-def _choose(study: Study, task: Task, count: int, *, met: set[int], have: list[int | None]) -> list[Place]:
+def _choose(study: Study, task: Task, count: int, *, met: set[Meeting], have: list[int | None]) -> list[Place]:
     """Up to `count` returned places, each from the method that the list is shortest of. Adds to `met`."""
     free = _with_items(_free(study).filter(returns__gt=0, task=task.code)).order_by("returns", "hand", "pk")[:LOOK_AT]
     candidates = {place: _meeting(step_for(study, place, SystemRandom())) for place in free}
@@ -127,9 +129,8 @@ def _choose(study: Study, task: Task, count: int, *, met: set[int], have: list[i
     return chosen
 
 
-def _meeting(step: Step) -> int:
-    """What a volunteer may meet only once: a source or, where sources may repeat, an item (as a negative number)."""
-    return step.source or -(step.item_id or 0)
+def _meeting(step: Step) -> Meeting:
+    return ("item", step.item_id) if step.source is None else ("source", step.source)
 
 
 def _free(study: Study) -> QuerySet[Place]:

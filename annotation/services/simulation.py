@@ -9,9 +9,10 @@ from random import Random
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.design.crowd import Crowd, Effects, true_effects
 from annotation.design.plan import plan_study
+from annotation.design.simulated_raters import Effects, SimulatedRaters, true_effects
 from annotation.models import Entry, Kind, Page, State, Step, Study, Volunteer
+from annotation.models.items import CHECKS
 from annotation.models.studies import new_token
 from annotation.questions import TASK_BY_CODE
 from annotation.services import pool, studies
@@ -23,7 +24,7 @@ from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.models import Job
 
-Report = Callable[[int, int], None]
+ArrivalReport = Callable[[int, int], None]  # takes the volunteers so far, and those planned
 DROP_OUT = 0.1
 CARELESS = 0.05
 MINUTES_BETWEEN_ARRIVALS = 4
@@ -31,7 +32,7 @@ ARRIVALS_WITHOUT_PAUSE = 30
 
 
 def simulate(
-    study: Study, *, effects: dict[str, list[float]] | None = None, seed: int = 0, report: Report | None = None
+    study: Study, *, effects: dict[str, list[float]] | None = None, seed: int = 0, report: ArrivalReport | None = None
 ) -> Study:
     """Returns the copy, filled and closed. `effects` maps a task to each method's true value, in the runs' order."""
     copy = _simulated_copy(study, effects or {}, seed)
@@ -55,7 +56,7 @@ def fill_copy(lease: Lease) -> None:
 
 
 def _simulated_copy(study: Study, effects: dict[str, list[float]], seed: int) -> Study:
-    if study.launched and study.runs.count() < study.methods.count():
+    if study.has_lost_runs:
         raise InputError("A simulation copies the study from its runs, and one of those has been deleted.")
     plan = plan_study(study)
     truth = true_effects(list(plan.layout.quotas), [method.name for method in plan.methods], effects)
@@ -66,12 +67,12 @@ def _simulated_copy(study: Study, effects: dict[str, list[float]], seed: int) ->
     return copy
 
 
-def _fill(study: Study, report: Report) -> None:
+def _fill(study: Study, report: ArrivalReport) -> None:
     assert study.simulation is not None
     if not study.launched and launch(study, wait=True):
         raise InputError("The simulated copy could not be launched.")
     effects: Effects = study.simulation["effects"]
-    crowd = Crowd(effects, seed=study.simulation["seed"])
+    raters = SimulatedRaters(effects, seed=study.simulation["seed"])
     random = Random(study.simulation["seed"])
     gap = timedelta(minutes=MINUTES_BETWEEN_ARRIVALS)
     lease = timedelta(minutes=study.lease_minutes, seconds=4 * study.planned_seconds)
@@ -83,7 +84,7 @@ def _fill(study: Study, report: Report) -> None:
         try:
             with transaction.atomic():
                 volunteer = join(Arrival(study, new_token()), now=now, random=random)
-                _take_part(volunteer, crowd, random, now)
+                _take_part(volunteer, raters, random, now)
             if arrived >= ARRIVALS_WITHOUT_PAUSE:
                 time.sleep(time.monotonic() - started)  # real volunteers need SQLite's write lock too
         except NoRoom:
@@ -97,22 +98,22 @@ def _fill(study: Study, report: Report) -> None:
     studies.close(study)
 
 
-def _take_part(volunteer: Volunteer, crowd: Crowd, random: Random, now: datetime) -> None:
+def _take_part(volunteer: Volunteer, raters: SimulatedRaters, random: Random, now: datetime) -> None:
     steps = list(volunteer.steps.select_related("item__method"))
     if random.random() < DROP_OUT:
         steps = steps[: random.randrange(len(steps))]
     # Only where a check is sure to catch them, or the true effects would no longer be the true ones.
-    checks = sum(step.item.kind in (Kind.INSTRUCTED, Kind.IDENTICAL) for step in steps if step.item)
+    checks = sum(step.item.kind in CHECKS for step in steps if step.item)
     careless = random.random() < CARELESS and checks > volunteer.study.failures_allowed
     pace = random.lognormvariate(0, 0.25) / (8 if careless else 1)
     for step in steps:
         seconds = TASK_BY_CODE[step.task].seconds(step.item.words if step.item else 0)
         now += timedelta(seconds=seconds * pace * random.lognormvariate(0, 0.3))
-        choice = _choice(volunteer, step, crowd, random, careless) if step.page == Page.QUESTION else None
+        choice = _choice(volunteer, step, raters, random, careless) if step.page == Page.QUESTION else None
         take_step(volunteer, step, choice=choice, now=now)
 
 
-def _choice(volunteer: Volunteer, step: Step, crowd: Crowd, random: Random, careless: bool) -> int:
+def _choice(volunteer: Volunteer, step: Step, raters: SimulatedRaters, random: Random, careless: bool) -> int:
     task, item = TASK_BY_CODE[step.task], step.item
     assert item is not None
     choices = range(1, len(volunteer.study.options(task)) + 1)
@@ -120,6 +121,6 @@ def _choice(volunteer: Volunteer, step: Step, crowd: Crowd, random: Random, care
         return random.choice([choice for choice in choices if (choice in item.accepted) != careless])
     if careless:
         return random.choice(choices)
-    value = crowd.value(task, rater=volunteer.number, source=item.source, method=item.method_name)
+    value = raters.value(task, rater=volunteer.number, source=item.source, method=item.method_name)
     facts = shown(volunteer.study, step, item)
     return random.choice([choice for choice in choices if task.score(choice, facts) == value])

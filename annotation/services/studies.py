@@ -7,8 +7,8 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from annotation.design.study_templates import TEMPLATES
 from annotation.design.successes import check_runs
-from annotation.design.templates import TEMPLATES
 from annotation.models import Entry, Invitation, State, Study
 from attacks.errors import InputError, WrongState
 from attacks.models import Run
@@ -54,7 +54,7 @@ def update_study(study: Study, *, runs: Iterable[Run] | None = None, **settings:
         check_runs(chosen)
         study.runs.set(chosen)
         frozen.append("runs")
-    if frozen and (study.launched or study.launching):
+    if frozen and study.frozen:
         raise WrongState("The design and wording froze at launch. Copy the study to change them.", frozen[0])
     study.full_clean()
     study.save()

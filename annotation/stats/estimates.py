@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.stats.distributions import Floats, normal_quantiles, t_quantile, two_sided_p
-from annotation.stats.jackknife import Sample, Statistic, Variance, jackknife
+from annotation.stats.jackknife import AnswerSample, Statistic, Variance, jackknife
 from attacks.engine.metrics.intervals import wilson
 
 
@@ -24,6 +24,10 @@ class Scale(NamedTuple):
         """The lowest rating that counts as "means the same": 4 of 1-5, and the top quarter of any other scale."""
         return self.low + 0.75 * self.width
 
+    @property
+    def agreeing_points(self) -> list[int]:
+        return list(range(math.ceil(self.agreeing), int(self.high) + 1))
+
 
 SHARE = Scale(0, 1)
 FIVE_POINTS = Scale(1, 5)
@@ -36,7 +40,7 @@ class Estimate(NamedTuple):
     p: float | None = None
 
 
-def mean(sample: Sample, scale: Scale = SHARE) -> Estimate:
+def mean(sample: AnswerSample, scale: Scale = SHARE) -> Estimate:
     """The mean. Its p-value tests the middle of the scale, which for a choice between two is chance."""
     if not sample.supports_an_interval:
         return Estimate(float(sample.values.mean()) if len(sample) else None)
@@ -53,7 +57,7 @@ def bounded(value: float, variance: Variance, *, count: int, scale: Scale = SHAR
     return Estimate(value, min(low, value), max(high, value), two_sided_p(df, (2 * share - 1) * math.sqrt(trials)))
 
 
-def difference(first: Sample, second: Sample, statistic: Statistic = np.divide) -> Estimate:
+def difference(first: AnswerSample, second: AnswerSample, statistic: Statistic = np.divide) -> Estimate:
     """The first sample's mean, or other statistic, less the second's."""
     if not len(first) or not len(second):
         return Estimate()
@@ -68,7 +72,7 @@ def difference(first: Sample, second: Sample, statistic: Statistic = np.divide) 
     return Estimate(value, value - margin, value + margin, two_sided_p(df, value / error))
 
 
-def d_prime(variants: Sample, originals: Sample) -> Estimate:
+def d_prime(variants: AnswerSample, originals: AnswerSample) -> Estimate:
     """How well people tell variants from originals, however ready they are to say "modified"."""
     return difference(variants, originals, _z_score)
 

@@ -31,7 +31,7 @@ class Clusters(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class AnswerSample:
     """One method's answers to one task. Raters and sources are numbered alike in samples that are compared."""
 
     raters: Codes
@@ -63,7 +63,7 @@ class Variance(NamedTuple):
     source_freedom: float
 
     @classmethod
-    def of(cls, shifts: Sequence[Floats], samples: Sequence[Sample]) -> "Variance":
+    def of(cls, shifts: Sequence[Floats], samples: Sequence[AnswerSample]) -> "Variance":
         """From the estimate's shifts on leaving out each rater, each source and each cell of `samples`."""
         raters, sources, cells = ((len(shift) - 1) / len(shift) * float(np.square(shift).sum()) for shift in shifts)
         rater_freedom, source_freedom = (min(sample.clusters[way].freedom for sample in samples) for way in (0, 1))
@@ -90,7 +90,9 @@ class Variance(NamedTuple):
 Statistic = Callable[[Floats, Floats], Floats]  # of a sample's sum and count, element by element
 
 
-def jackknife(sample: Sample, minus: Sample | None = None, statistic: Statistic = np.divide) -> tuple[float, Variance]:
+def jackknife(
+    sample: AnswerSample, minus: AnswerSample | None = None, statistic: Statistic = np.divide
+) -> tuple[float, Variance]:
     """A statistic of `sample`, by default its mean, less the same of `minus`; and the variance of that."""
     samples = [sample] if minus is None else [sample, minus]
     estimate = 0.0

@@ -26,19 +26,19 @@ RATINGS = Components(0.058, 0.175, 0.749)  # in points of a 1-5 scale, squared
 CHOICES = Components(0.0075, 0.023, 0.167)  # for yes or no, right or wrong
 
 
-class Size(NamedTuple):
+class StudySize(NamedTuple):
     volunteers: int
     sources: int  # that every method flipped
     answers_per_method: float
 
 
-def power(components: Components, size: Size, difference: float, *, comparisons: int = 1) -> float:
+def power(components: Components, size: StudySize, difference: float, *, comparisons: int = 1) -> float:
     """The chance of finding a true `difference` between two methods, as one of `comparisons` corrected together."""
     error, df = _error_and_df(components, size)
     return t_below(df, difference / error - _critical(df, comparisons))
 
 
-def detectable_difference(components: Components, size: Size, *, comparisons: int = 1) -> float | None:
+def detectable_difference(components: Components, size: StudySize, *, comparisons: int = 1) -> float | None:
     """The smallest difference that a study of this size finds four times in five; None if it is too small for any."""
     if min(size) < 2:
         return None
@@ -54,12 +54,12 @@ def size_needed(
     answers_per_volunteer: float,
     answers_per_item: int,
     comparisons: int = 1,
-) -> Size:
+) -> StudySize:
     """The smallest study that finds `difference` four times in five. Answers count those on shared sources."""
 
-    def size(volunteers: int) -> Size:
+    def size(volunteers: int) -> StudySize:
         answers = volunteers * answers_per_volunteer / methods
-        return Size(volunteers, math.ceil(answers / answers_per_item), answers)
+        return StudySize(volunteers, math.ceil(answers / answers_per_item), answers)
 
     def suffices(volunteers: int) -> bool:
         smallest = detectable_difference(components, size(volunteers), comparisons=comparisons)
@@ -74,7 +74,7 @@ def _critical(df: float, comparisons: int) -> float:
     return t_quantile(df, 1 - LEVEL / 2 / max(1, comparisons))  # Holm's first and strictest step
 
 
-def _error_and_df(components: Components, size: Size) -> tuple[float, float]:
+def _error_and_df(components: Components, size: StudySize) -> tuple[float, float]:
     """What the jackknife can be expected to find. Left out, a cluster also unbalances the other kind's effects."""
     rater, source, answer = (2 * component for component in components)
     usual = _LEVEL_SHARE * answer

@@ -7,11 +7,11 @@ import numpy as np
 
 from annotation.stats.distributions import Codes, Floats
 from annotation.stats.estimates import Estimate, bounded
-from annotation.stats.jackknife import Sample, Variance
+from annotation.stats.jackknife import AnswerSample, Variance
 from attacks.engine.metrics.intervals import wilson
 
 
-def validity(similar: Sample, labels: Sample, strata: Codes, weights: Sequence[float]) -> Estimate:
+def validity(similar: AnswerSample, labels: AnswerSample, strata: Codes, weights: Sequence[float]) -> Estimate:
     """The stratum-weighted mean, over one method's items, of (share rated similar) x (share labelled rightly).
 
     Both samples hold ones and zeros; `labels` is empty where that task did not run. `strata` gives each source's
@@ -20,7 +20,7 @@ def validity(similar: Sample, labels: Sample, strata: Codes, weights: Sequence[f
     if not len(similar):
         return Estimate()
     rated = np.isin(labels.sources, similar.sources)
-    both = Sample(
+    both = AnswerSample(
         np.concatenate([similar.raters, labels.raters[rated]]),
         np.concatenate([similar.sources, labels.sources[rated]]),
         np.concatenate([similar.values, labels.values[rated]]),

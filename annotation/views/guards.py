@@ -18,10 +18,10 @@ logger = logging.getLogger(__name__)
 
 HOUR = 3600
 
-View = Callable[..., HttpResponse]
+VolunteerView = Callable[..., HttpResponse]
 
 
-def volunteer_page(view: View) -> View:
+def volunteer_page(view: VolunteerView) -> VolunteerView:
     @require_http_methods(["GET", "HEAD", "POST"])
     @wraps(view)
     def guarded(request: HttpRequest, token: str) -> HttpResponse:

@@ -8,7 +8,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from annotation.models import Entry, Item, Kind, Page, Step, Study
-from annotation.questions import SIMILARITY, TASK_BY_CODE
+from annotation.models.studies import whole_minutes
+from annotation.questions import MEANING_TASK, TASK_BY_CODE
 from attacks.engine.text.edits import pieces
 from attacks.engine.text.words import named_fields
 
@@ -30,15 +31,15 @@ def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -
     context: dict[str, Any] = {
         "title": study.title,
         "key": step.key,
-        "part": task.title,
-        "instructions": study.task_instructions.get(task.name, task.instructions),
+        "part": _(task.title),
+        "instructions": study.task_instructions.get(task.name) or _(task.instructions),
         "percent": str(100 * step.position // length),
-        "minutes": max(1, round(step.seconds_left / 60)),
+        "minutes": whole_minutes(step.seconds_left),
     }
     if item is None:
         return "volunteer/instructions.html", context | {"general": "" if step.position else study.instructions}
 
-    marked = step.page == Page.FEEDBACK or (task is SIMILARITY and study.highlight)
+    marked = step.page == Page.FEEDBACK or (task is MEANING_TASK and study.highlight)
     if task.shows_both:
         sides = [(_("Text A"), step.variant_first), (_("Text B"), not step.variant_first)]
         context["texts"] = [(name, _as_html(item, variant=variant, marked=marked)) for name, variant in sides]
@@ -49,7 +50,7 @@ def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -
         return "volunteer/feedback.html", context | {"passed": passed, "explanation": item.explanation}
     options = study.options(task)
     return "volunteer/question.html", context | {
-        "question": study.questions.get(task.name, task.question),
+        "question": study.questions.get(task.name) or _(task.question),
         "options": [(str(number), option) for number, option in enumerate(options, 1)],
         "style": "scale" if task.is_rating else "few" if len(options) <= MOST_OPTIONS_IN_A_BAR else "many",
     }

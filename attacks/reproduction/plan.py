@@ -8,14 +8,14 @@ from attacks.engine.recipes import Recipe
 from attacks.engine.search.methods import Value
 
 
-class Size(NamedTuple):
+class Workload(NamedTuple):
     epochs: int
     black_box: int  # reviews
     white_box: int
 
 
-FULL = Size(epochs=5, black_box=200, white_box=500)
-QUICK = Size(epochs=2, black_box=20, white_box=50)
+FULL = Workload(epochs=5, black_box=200, white_box=500)
+QUICK = Workload(epochs=2, black_box=20, white_box=50)
 
 
 class Experiment(NamedTuple):

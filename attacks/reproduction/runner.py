@@ -16,7 +16,7 @@ from attacks.engine.victims import load_victim
 from attacks.engine.victims.cnn.training import train_cnn
 from attacks.engine.victims.cnn.victim import Cnn
 from attacks.errors import InputError
-from attacks.reproduction.plan import EXPERIMENTS, Size
+from attacks.reproduction.plan import EXPERIMENTS, Workload
 from attacks.reproduction.report import Outcomes, write_report
 
 ProgressBar = Callable[[str, str], AbstractContextManager[Callable[[int, int], None]]]  # (title, unit)
@@ -28,7 +28,7 @@ def reproduce(
     *,
     vectors: Path,
     neighbours: Path,
-    size: Size,
+    size: Workload,
     folder: Path,
     progress_bar: ProgressBar,
 ) -> Path:

@@ -1,7 +1,7 @@
 """Whether runs attacked the same victim and texts, which any comparison of their methods assumes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from django.conf import settings
 
@@ -23,13 +23,3 @@ def share_their_texts(runs: Sequence[Run]) -> bool:
         return True  # the same seed draws the same sample
     texts = [Example.objects.filter(run=run).values_list("text__digest", flat=True) for run in runs]
     return len({run.size for run in runs}) == 1 and len(set(map(frozenset, texts))) == 1
-
-
-def victim_warnings(names: Iterable[str]) -> list[str]:
-    """One warning if the victims differ, or none."""
-    if len(victims := dict.fromkeys(names)) < 2:
-        return []
-    return [
-        f"These attacks were on different victims ({', '.join(victims)}), so a difference between methods may be one "
-        "between victims."
-    ]

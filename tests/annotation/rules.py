@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 
 from annotation.models import Kind, Step
-from annotation.questions import LINEUP, SIMILARITY, TASK_BY_CODE, TASKS
+from annotation.questions import TASK_BY_CODE, TASKS
+from tests.annotation.tasks import LINEUP, SIMILARITY
 
 
 def broken_rules(study, *, full):

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from advstudy.api.endpoints import Call, Section
 from advstudy.api.outputs import Shaped
-from annotation.design.templates import TEMPLATES
+from annotation.design.study_templates import TEMPLATES
 from annotation.questions import TASKS
 from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
 from attacks.services import catalogue

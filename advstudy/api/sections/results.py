@@ -8,6 +8,7 @@ from advstudy.api.outputs import ROW_FILES, as_is
 from advstudy.api.paging import PageQuery, page_of, paginate
 from advstudy.api.sections.studies import launched_study
 from advstudy.downloads import chart_export, study_file, table_file
+from annotation.analysis.schema import Report
 from annotation.models import Kind
 from annotation.reports import typesetting
 from annotation.reports.archive import export_archive
@@ -15,7 +16,6 @@ from annotation.reports.charts.results import report_charts
 from annotation.reports.exports import item_rows, validated_rows
 from annotation.reports.items import TALLIES
 from annotation.reports.paragraph import methods_paragraph
-from annotation.reports.schema import Report
 from annotation.reports.studies import study_report
 from attacks.engine.text.edits import Edit
 

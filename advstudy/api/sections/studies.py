@@ -12,7 +12,7 @@ from advstudy.api.paging import PageQuery, page_of, paginate
 from advstudy.api.sections import study_shapes as shapes
 from advstudy.api.sections.jobs import JobSerializer, done_already
 from annotation.design.plan import plan_study
-from annotation.design.power import texts_needed
+from annotation.design.sizing import texts_needed
 from annotation.models import Entry, State, Study
 from annotation.services import deletion, launching, simulation, studies
 from annotation.services.progress import tally

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from advstudy.api.inputs import reference
 from advstudy.api.outputs import Record, Shaped
-from annotation.design.templates import TEMPLATES
+from annotation.design.study_templates import TEMPLATES
 from annotation.models import Method, Study
 from annotation.questions import TASKS
 from attacks.models import Run

@@ -13,7 +13,6 @@ from advstudy.downloads import study_file, table_file
 from annotation.models import ORIGINAL, Study
 from annotation.reports import exports, tables
 from annotation.reports.archive import export_archive
-from annotation.reports.measures import measure_of
 from annotation.reports.paragraph import methods_paragraph
 from annotation.reports.payments import payment_rows
 from annotation.reports.studies import study_report
@@ -29,7 +28,7 @@ class AnswerExportForm(forms.Form):
     def __init__(self, study: Study, data: dict[str, Any] | None = None) -> None:
         super().__init__(data)
         methods = [*study.methods.values_list("name", flat=True), ORIGINAL]
-        tasks = [(task.name, measure_of(task.name).title) for task in study.tasks]
+        tasks = [(task.name, task.measure.title) for task in study.tasks]
         self.fields["method"] = forms.ChoiceField(required=False, choices=[("", "All"), *((m, m) for m in methods)])
         self.fields["task"] = forms.ChoiceField(required=False, choices=[("", "All"), *tasks])
 

@@ -13,10 +13,9 @@ from advstudy.dashboard.results.lookups import launched_study
 from advstudy.dashboard.results.volunteers import answer_in_words
 from advstudy.downloads import chart_export, study_file
 from annotation.models import Item, Kind, Method, Study
-from annotation.questions import TASKS
+from annotation.questions import TASKS, in_report_order
 from annotation.reports.charts.patterns import FEATURES, pattern_charts
 from annotation.reports.items import ranked, rankings_for, with_tallies
-from annotation.reports.measures import in_report_order, measure_of
 
 
 @reader
@@ -24,12 +23,16 @@ def examples(request: HttpRequest, pk: int) -> HttpResponse:
     study = launched_study(pk)
     context = _method_choice(request, study)
     if rankings := rankings_for(study):
-        ranking = rankings.get(request.GET.get("order", ""), next(iter(rankings.values())))
-        page = Paginator(ranked(study, ranking, context["method"]), 10).get_page(request.GET.get("page"))
+        task, ranking = rankings.get(request.GET.get("order", ""), next(iter(rankings.values())))
+        page = Paginator(ranked(study, task, ranking, context["method"]), 10).get_page(request.GET.get("page"))
         ids = list(page)
         items = with_tallies(Item.objects.select_related("method")).in_bulk(ids)
         context |= {"ranking": ranking, "page": page, "entries": [(items[i], _tallies(items[i])) for i in ids]}
-    return render(request, "dashboard/results/examples.html", context | {"rankings": rankings})
+    return render(
+        request,
+        "dashboard/results/examples.html",
+        context | {"rankings": {key: ranking for key, (_, ranking) in rankings.items()}},
+    )
 
 
 @reader
@@ -66,14 +69,12 @@ def _method_choice(request: HttpRequest, study: Study) -> dict[str, Any]:
 
 
 def _tallies(item: Item) -> list[tuple[str, str]]:
-    """Such as ("2 of 3", "called it modified")."""
+    """Each task's answers in brief, such as ("2 of 3", "said modified")."""
     tallies = []
     for task in in_report_order(TASKS):
-        measure = measure_of(task)
-        if count := getattr(item, f"{task}_answers"):
-            mean = getattr(item, f"{task}_mean")
-            figure = f"{round(mean * count)} of {count}" if measure.is_share else f"{mean:.1f}"
-            tallies.append(
-                (figure, measure.tally if measure.is_share else f"{measure.tally} ({count} rater{pluralize(count)})")
-            )
+        count, mean = getattr(item, f"{task.name}_answers"), getattr(item, f"{task.name}_mean")
+        if count and task.is_rating:
+            tallies.append((f"{mean:.1f}", f"{task.measure.tally} ({count} rater{pluralize(count)})"))
+        elif count:
+            tallies.append((f"{round(mean * count)} of {count}", task.measure.tally))
     return tallies

@@ -8,13 +8,13 @@ from django.shortcuts import get_object_or_404, render
 
 from advstudy.dashboard.access import reader
 from advstudy.downloads import chart_export, study_file
+from annotation.analysis.schema import Comparison, Report
 from annotation.models import ORIGINAL, Study
 from annotation.models.volunteers import FLAGGED
+from annotation.questions import LABEL_TASK, MEANING_TASK, TASKS
 from annotation.reports import tables
 from annotation.reports.charts.progress import progress_chart
 from annotation.reports.charts.results import report_charts
-from annotation.reports.measures import measure_of, show_p
-from annotation.reports.schema import Comparison, Report
 from annotation.reports.studies import study_report
 
 
@@ -34,6 +34,9 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
         "report": report,
         "charts": charts,
         "tasks": [_task_section(report, task) | {"chart": charts[task]} for task in report["tasks"]],
+        "top_ratings": tables.TOP_RATINGS,
+        "uses_labels": LABEL_TASK in study.tasks,
+        "has_d_prime": any(task.has_false_alarms for task in study.tasks),
         "flagged": study.volunteers.filter(FLAGGED, excluded=False).count(),
         "unrepresented": tables.unrepresented(report),
         "exclusions": tables.with_and_without_exclusions(report),
@@ -43,21 +46,22 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def _task_section(report: Report, task: str) -> dict[str, Any]:
-    measure, result = measure_of(task), report["tasks"][task]
+    measure, result = TASKS[task].measure, report["tasks"][task]
 
     def line(comparison: Comparison) -> dict[str, Any]:
         other = measure.originals.lower() if comparison["b"] == ORIGINAL else comparison["b"]
-        p = show_p(comparison["p"])
+        p = tables.show_p(comparison["p"])
         return {
             **comparison,
             "pair": f"{comparison['a']} − {other}",
-            "figure": "" if comparison["difference"] is None else measure.show_difference(comparison),
+            "figure": "" if comparison["difference"] is None else tables.show_difference(task, comparison),
             "p": "" if comparison["p"] is None else (f"p {p}" if "<" in p else f"p = {p}").replace(" ", "\N{NBSP}"),
         }
 
     return {
         "name": task,
         "measure": measure,
+        "rates_meaning": task == MEANING_TASK.name,
         "result": result,
         "comparisons": [line(comparison) for comparison in result["comparisons"]],
         "against_originals": [line(comparison) for comparison in result["against_originals"]],

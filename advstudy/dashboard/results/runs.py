@@ -7,9 +7,10 @@ from django.shortcuts import redirect, render
 
 from advstudy.dashboard.access import reader
 from advstudy.downloads import chart_export, download
-from annotation.reports.runs import PLACED_EXAMPLES, compare_runs
 from annotation.views.numbers import whole_number
+from attacks.engine.metrics.placement import PLACEMENT_FIGURES
 from attacks.models import Run
+from attacks.services.comparison import PLACED_EXAMPLES, compare_runs
 
 MOST_RUNS = 20
 
@@ -24,4 +25,5 @@ def run_compare(request: HttpRequest) -> HttpResponseBase:
     comparison = compare_runs(runs)
     if chart := request.GET.get("svg"):
         return download(chart_export(comparison.charts, chart), f"runs {chart}")
-    return render(request, "dashboard/results/runs.html", vars(comparison) | {"placed": PLACED_EXAMPLES})
+    context = vars(comparison) | {"placed": PLACED_EXAMPLES, "placement_figures": PLACEMENT_FIGURES.values()}
+    return render(request, "dashboard/results/runs.html", context)

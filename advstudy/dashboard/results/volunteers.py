@@ -8,14 +8,14 @@ from django.shortcuts import get_object_or_404, render
 
 from advstudy.dashboard.access import reader
 from annotation.models import Answer, Kind, Study, Volunteer
+from annotation.models.answers import counting
 from annotation.questions import TASK_BY_CODE
-from annotation.reports.measures import measure_of
 
 
 @reader
 def record(request: HttpRequest, pk: int) -> HttpResponse:
     volunteer = get_object_or_404(Volunteer.objects.select_related("study"), pk=pk, study__in=Study.objects.all())
-    others = Answer.objects.filter(item=OuterRef("item"), task=OuterRef("task"), volunteer__excluded=False)
+    others = Answer.objects.filter(counting(), item=OuterRef("item"), task=OuterRef("task"))
     others_mean = others.exclude(volunteer=volunteer).values("item").annotate(mean=Avg("value")).values("mean")
     answers = volunteer.answers.select_related("method").annotate(others=Subquery(others_mean)).order_by("position")
     rows = [(answer, *answer_in_words(volunteer.study, answer), _others(answer, answer.others)) for answer in answers]
@@ -37,15 +37,15 @@ def answer_in_words(study: Study, answer: Answer) -> tuple[str, str, str]:
     option = study.options(task)[answer.choice - 1]
     if answer.kind != Kind.DATA:
         option += " (passed)" if answer.value else " (failed)"
-    elif task.name == "similarity":
+    elif task.is_rating:
         option = f"{answer.value}: {option}"
-    elif task.name != "lineup":
+    elif not task.has_false_alarms:
         option += " (right)" if answer.value else " (wrong)"
-    return measure_of(task.name).title, option, f"{answer.active_ms / 1000:.1f}"
+    return task.measure.title, option, f"{answer.active_ms / 1000:.1f}"
 
 
 def _others(answer: Answer, mean: float | None) -> str:
-    measure = measure_of(answer.task_name)
-    if mean is None or answer.kind != Kind.DATA:
+    task = TASK_BY_CODE[answer.task]
+    if mean is None:
         return "–"
-    return f"{mean:.0%} {measure.tally}" if measure.is_share else f"{mean:.1f} {measure.tally}"
+    return f"{mean:.1f} {task.measure.tally}" if task.is_rating else f"{mean:.0%} {task.measure.tally}"

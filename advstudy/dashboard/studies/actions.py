@@ -69,7 +69,7 @@ def close(request: HttpRequest, study: Study) -> HttpResponse:
 @on_study
 def copy(request: HttpRequest, study: Study) -> HttpResponse:
     draft = studies.copy_study(study)
-    if study.launched and draft.runs.count() < study.methods.count():
+    if study.has_lost_runs:
         messages.warning(request, "Some of the study’s runs have been deleted, so this copy lacks them.")
     return redirect("dashboard:study_edit", draft.pk)
 

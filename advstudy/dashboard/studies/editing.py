@@ -8,9 +8,9 @@ from advstudy.dashboard.access import researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.studies.form import StudyForm
 from annotation.design.plan import plan_study
-from annotation.design.power import texts_needed
+from annotation.design.sizing import texts_needed
+from annotation.design.study_templates import TEMPLATES
 from annotation.design.successes import MOST_RUNS
-from annotation.design.templates import TEMPLATES
 from annotation.models import Study
 from annotation.services.studies import create_study, draft, update_study
 from annotation.views.numbers import whole_number

@@ -45,7 +45,7 @@ class RunsField(forms.ModelMultipleChoiceField):
 class StudyForm(forms.Form):
     def __init__(self, data: Any = None, *, study: Study, runs: Iterable[int] = ()) -> None:
         super().__init__(data)
-        self.frozen = study.launched or study.launching
+        self.frozen = study.frozen
         plain = Study.ALWAYS_EDITABLE if self.frozen else [name for name in Study.SETTINGS if name not in RESHAPED]
         self.fields.update(forms.fields_for_model(Study, plain, widgets={"entry": forms.RadioSelect}))
         self.initial = {name: getattr(study, name) for name in plain}

@@ -12,7 +12,7 @@ from annotation.models import Study
 from annotation.services.progress import filled_places, tally
 from annotation.views.links import entry_link
 from attacks.errors import InputError
-from attacks.services.comparability import victim_warnings
+from attacks.formats.cautions import victim_warnings
 
 PAGE_SIZE = 20
 LOOPBACK = ("127.0.0.1", "localhost", "::1")

@@ -13,13 +13,12 @@ from advstudy.dashboard.studies.actions import on_study
 from advstudy.downloads import download
 from annotation.models import Answer, Kind, Study, Volunteer
 from annotation.models.volunteers import FLAGGED
+from annotation.reports.exports import RowStream
 from annotation.services import exclusions
 from annotation.services.studies import invite as make_invitations
 from annotation.views.links import public_link
 from annotation.views.numbers import whole_number
 from attacks.errors import InputError
-from attacks.formats.writers import find_format
-from attacks.services.exports import Export
 
 PAGE_SIZE = 50
 GROUPS = {
@@ -70,9 +69,8 @@ def invite(request: HttpRequest, study: Study) -> None:
 @researcher
 def invitations(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study, pk=pk)
-    rows = [
+    rows = (
         (public_link(request, reverse("volunteer:invitation", args=[token])), used)
         for token, used in study.invitations.values_list("token", "used")
-    ]
-    csv = find_format("csv")
-    return download(Export(csv.write(["link", "used"], rows), csv.content_type, csv.extension), f"{study} invitations")
+    )
+    return download(RowStream(["link", "used"], rows).export("csv"), f"{study} invitations")

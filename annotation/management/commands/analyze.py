@@ -2,11 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation.reports import tables, typesetting
-from annotation.reports.files import analyse_file
-from annotation.reports.measures import measure_of
-from annotation.reports.ratings import MAIN_ROLES
+from annotation.analysis.files import analyse_file
+from annotation.analysis.ratings import MAIN_ROLES
+from annotation.questions import MEANING_TASK, TASKS
+from annotation.reports import tables
 from annotation.stats.estimates import FIVE_POINTS, Scale
+from attacks.formats.figures import NOT_ENOUGH
 from attacks.management import base
 
 _PROBLEMS_SHOWN = 20
@@ -38,7 +39,7 @@ class Command(base.Command):
         return {
             task: {
                 **result,
-                "validated": self.report["validated"] if task == "similarity" else {},
+                "validated": self.report["validated"] if task == MEANING_TASK.name else {},
                 "with_excluded": with_excluded["tasks"][task] if with_excluded else None,
                 "simulated": self.report["simulated"],
                 "provisional": self.report["provisional"],
@@ -55,12 +56,12 @@ class Command(base.Command):
         blocks = [
             *tables.cautions(report),
             f"{size}. In brackets, 95% intervals.",
-            typesetting.plain(tables.by_measure(report)),
+            tables.by_measure(report).plain(),
         ]
         if (differences := tables.differences(report)).rows:
-            blocks.append(typesetting.plain(differences))
+            blocks.append(differences.plain())
         for task, figures in report["tasks"].items():
-            agreement = "not enough data" if figures["alpha"] is None else f"{figures['alpha']:z.2f}"
+            agreement = NOT_ENOUGH if figures["alpha"] is None else f"{figures['alpha']:z.2f}"
             verdicts = [f"  {c['a']} and {c['b']}: {c['verdict']}" for c in figures["comparisons"]]
-            blocks.append("\n".join([f"{measure_of(task).title} (Krippendorff's alpha: {agreement})", *verdicts]))
+            blocks.append("\n".join([f"{TASKS[task].measure.title} (Krippendorff's alpha: {agreement})", *verdicts]))
         return "\n\n".join(blocks)

@@ -1,1 +1,1 @@
-"""SVG charts, drawn on the server. Each carries a table of its figures."""
+"""The charts of a study: its results, its progress, and how answers move with the edits."""

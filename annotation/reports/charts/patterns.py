@@ -1,41 +1,22 @@
 """How answers move with the number and the spread of a variant's edits."""
 
-from typing import NamedTuple
-
 import numpy as np
+from django.utils.text import capfirst
 
+from annotation.analysis.answers import AnswerTable
+from annotation.analysis.findings import interval
 from annotation.models import Kind, Method, Study
-from annotation.questions import TASKS
-from annotation.reports.charts import plots
-from annotation.reports.charts.canvas import Chart, Table
-from annotation.reports.findings import interval
-from annotation.reports.measures import in_report_order, measure_of
+from annotation.questions import Task, in_report_order
 from annotation.reports.studies import load_answers, method_codes
-from annotation.reports.table import AnswerTable
+from annotation.reports.tables import SIMULATED
 from annotation.stats.distributions import Floats
 from annotation.stats.estimates import mean
+from attacks.engine.metrics.placement import EDIT_FIGURES
+from attacks.formats.charts import plots
+from attacks.formats.charts.canvas import Chart
+from attacks.formats.text_table import TextTable
 
-
-class Feature(NamedTuple):
-    title: str
-    explanation: str
-    number_format: str
-
-
-FEATURES = {
-    "edit_rate": Feature("Share of words changed", "Do more edits make a text less convincing?", ".1%"),
-    "cv": Feature(
-        "CV of edit positions",
-        "The standard deviation of the edits’ positions over their mean. It grows when edits crowd the start of the "
-        "text, so it is no measure of spread. It needs two edits.",
-        ".2f",
-    ),
-    "gap_score": Feature(
-        "Gap score",
-        "1 when the edits are evenly spread, and near 0 when they stand together. It needs two edits.",
-        ".2f",
-    ),
-}
+FEATURES = {name: figure for name, figure in EDIT_FIGURES.items() if figure.explanation}
 
 
 def pattern_charts(study: Study, only: Method | None = None) -> dict[str, list[Chart]]:
@@ -58,22 +39,22 @@ def pattern_charts(study: Study, only: Method | None = None) -> dict[str, list[C
     return charts
 
 
-def _chart(study: Study, table: AnswerTable, task: str, name: str, amounts: Floats) -> Chart:
-    feature, measure, scale = FEATURES[name], measure_of(task), table.scale_of(task)
-    known = (table.tasks == TASKS[task].code) & ~np.isnan(amounts)
+def _chart(study: Study, table: AnswerTable, task: Task, name: str, amounts: Floats) -> Chart:
+    feature, scale = FEATURES[name], table.scale_of(task)
+    known = (table.tasks == task.code) & ~np.isnan(amounts)
     table, amounts = table.where(known), amounts[known]
     quarters = np.searchsorted(np.quantile(amounts, [0.25, 0.5, 0.75]), amounts) if len(amounts) else amounts
     rows, cells = [], []
     for quarter in np.unique(quarters):
         inside = quarters == quarter
         ends = (f"{end:{feature.number_format}}" for end in (amounts[inside].min(), amounts[inside].max()))
-        row = plots.Row(" to ".join(dict.fromkeys(ends)), "series-0", interval(mean(table.sample(inside), scale)))
+        row = plots.PlotRow(" to ".join(dict.fromkeys(ends)), "series-0", interval(mean(table.sample(inside), scale)))
         rows.append(row)
-        cells.append([row.label, measure.show_interval(row.estimate), f"{inside.sum():,}"])
+        cells.append([row.label, task.unit.show_interval(row.estimate), f"{inside.sum():,}"])
     return Chart(
-        f"{task}-by-{name.replace('_', '-')}",
-        f"{measure.name}, by {feature.title if name == 'cv' else feature.title.lower()}",
-        lambda canvas: plots.intervals(canvas, rows, measure, scale),
-        Table([feature.title, measure.name, "Answers"], cells),
-        study.simulated,
+        f"{task.name}-by-{name.replace('_', '-')}",
+        f"{task.measure.name}, by {feature.title}",
+        lambda canvas: plots.intervals(canvas, rows, task.unit, scale),
+        TextTable([capfirst(feature.title), task.measure.name, "Answers"], cells),
+        SIMULATED if study.simulated else "",
     )

@@ -7,17 +7,19 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotation.models import Study
-from annotation.reports.charts import plots
-from annotation.reports.charts.canvas import Chart, Table
-from annotation.reports.studies import counted
+from annotation.models.answers import counting
+from annotation.reports.tables import SIMULATED
+from attacks.formats.charts import plots
+from attacks.formats.charts.canvas import Chart
+from attacks.formats.text_table import TextTable
 
 _STEPS = 48
 _TIMES_READ = 2000  # past this many answers, the curve follows an even sample of them
 
 
 def progress_chart(study: Study, answers: int) -> Chart | None:
-    every = answers // _TIMES_READ | 1  # odd, so as not to fall into step with two studies' alternating ids
-    sample = counted(study).alias(turn=F("pk") % every).filter(turn=0)
+    every = answers // (2 * _TIMES_READ) * 2 + 1  # odd, so as not to fall into step with two studies' alternating ids
+    sample = study.answers.filter(counting()).alias(turn=F("pk") % every).filter(turn=0)
     times = sorted(sample.values_list("answered_at", flat=True))
     if not times:
         return None
@@ -32,6 +34,6 @@ def progress_chart(study: Study, answers: int) -> Chart | None:
         "progress",
         "Answers that count, over time",
         lambda canvas: plots.growth(canvas, totals, [labels[0], labels[-1]], study.planned_answers),
-        Table([f"Time ({start:%Z})", "Answers" if every == 1 else "Answers, about"], cells),
-        study.simulated,
+        TextTable([f"Time ({start:%Z})", "Answers" if every == 1 else "Answers, about"], cells),
+        SIMULATED if study.simulated else "",
     )

@@ -9,7 +9,40 @@ from typing import NamedTuple
 from attacks.engine.text.edits import Edit
 from attacks.engine.text.words import word_spans
 
-EDIT_FIGURES = ("words", "edit_rate", "cv", "gap_score")  # those that are stored and exported
+
+class EditFigure(NamedTuple):
+    title: str  # as within a sentence, like the short one
+    short_title: str
+    number_format: str
+    explanation: str = ""  # answers are charted against a figure that has one
+    hint: str = ""  # beside its value
+
+
+PLACEMENT_FIGURES = {
+    "cv": EditFigure(
+        "CV of edit positions",
+        "CV",
+        ".2f",
+        "The standard deviation of the edits’ positions over their mean. It grows when edits crowd the start of the "
+        "text, so it is no measure of spread. It needs two edits.",
+        "larger when they crowd the start",
+    ),
+    "gap_score": EditFigure(
+        "gap score",
+        "gap score",
+        ".2f",
+        "1 when the edits are evenly spread, and near 0 when they stand together. It needs two edits.",
+        "1 is evenly spread",
+    ),
+}
+# Each is a field of `EditMetrics`, and is stored and exported.
+EDIT_FIGURES = {
+    "words": EditFigure("words", "words", ","),
+    "edit_rate": EditFigure(
+        "share of words changed", "words changed", ".1%", "Do more edits make a text less convincing?"
+    ),
+    **PLACEMENT_FIGURES,
+}
 
 
 class EditMetrics(NamedTuple):

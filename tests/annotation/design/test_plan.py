@@ -4,14 +4,15 @@ import pytest
 from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
-from annotation.design.material import Material
+from annotation.design.builder import StudyBuilder
 from annotation.design.plan import plan_study
-from annotation.design.power import texts_needed
-from annotation.questions import LABEL, SIMILARITY, TASKS
+from annotation.design.sizing import texts_needed
+from annotation.questions import TASKS
 from annotation.services.studies import draft
 from attacks.errors import InputError
 from attacks.models import Run
 from tests.annotation.factories import make_dataset, make_run, make_runs, review, variant_of
+from tests.annotation.tasks import LABEL, SIMILARITY
 
 pytestmark = pytest.mark.django_db
 
@@ -64,7 +65,7 @@ def test_any_design_that_is_accepted_deals_into_lists_that_keep_the_rules():
             planned = plan(runs[:methods], **design)
         except InputError:
             reject()
-        hands = Material(planned).hands()
+        hands = StudyBuilder(planned).hands()
         assert len(hands) == planned.volunteers <= (limit or len(hands))
         assert sum(map(len, hands)) == planned.layout.places
         for hand in hands:

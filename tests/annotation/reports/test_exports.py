@@ -6,10 +6,10 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
+from annotation.analysis.files import analyse_file
 from annotation.models import Kind, PanelId, State
 from annotation.reports.archive import export_archive
 from annotation.reports.exports import answer_rows, filter_answers, item_rows, validated_rows
-from annotation.reports.files import analyse_file
 from annotation.reports.studies import study_report
 from attacks.errors import InputError
 from attacks.models import Example

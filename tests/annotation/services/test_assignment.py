@@ -7,7 +7,6 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from annotation.models import Kind, Progress, Step
-from annotation.questions import SIMILARITY
 from annotation.services import pool
 from annotation.services.answering import take_step
 from annotation.services.exclusions import exclude, reinstate
@@ -17,6 +16,7 @@ from annotation.services.progress import tally
 from attacks.errors import InputError
 from tests.annotation.factories import answer, arrive, current_step, fill, good_choice, make_runs, open_study
 from tests.annotation.rules import broken_rules
+from tests.annotation.tasks import SIMILARITY
 
 pytestmark = pytest.mark.django_db
 

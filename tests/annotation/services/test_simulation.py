@@ -5,14 +5,15 @@ from statistics import fmean
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotation.design.crowd import Crowd
+from annotation.design.simulated_raters import SimulatedRaters
 from annotation.models import State, Study
-from annotation.questions import LINEUP, SIMILARITY, TASK_BY_CODE, TASKS
+from annotation.questions import TASK_BY_CODE, TASKS
 from annotation.questions.similarity import Similarity
 from annotation.reports.studies import study_report
 from annotation.services.simulation import simulate
 from tests.annotation.factories import make_draft, open_study
 from tests.annotation.rules import broken_rules
+from tests.annotation.tasks import LINEUP, SIMILARITY
 
 
 def command(*arguments):
@@ -23,7 +24,7 @@ def command(*arguments):
 
 @pytest.mark.parametrize(("task", "mean"), [(SIMILARITY, 3.7), (LINEUP, 0.3)])
 def test_the_crowds_long_run_mean_is_the_true_effect(task, mean):
-    crowd = Crowd({task.name: {"cv": mean}}, seed=0)
+    crowd = SimulatedRaters({task.name: {"cv": mean}}, seed=0)
 
     values = [crowd.value(task, rater=number, source=number, method="cv") for number in range(10_000)]
 
@@ -43,7 +44,7 @@ def test_a_simulation_fills_a_marked_copy_by_the_rules_and_leaves_the_study_alon
 
 def test_a_newly_registered_rating_task_goes_from_the_plan_to_the_report(db, monkeypatch):
     class Fluency(Similarity):
-        name, code, short_title, shows_both, practice = "fluency", 40, "Fluency", False, ()
+        name, code, role, shows_both, practice = "fluency", 40, None, False, ()
 
     monkeypatch.setitem(TASKS, Fluency.name, Fluency())
     monkeypatch.setitem(TASK_BY_CODE, Fluency.code, TASKS[Fluency.name])

@@ -6,14 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.stats.estimates import FIVE_POINTS, Estimate, d_prime, difference, holm, mean
-from annotation.stats.jackknife import Sample, jackknife
+from annotation.stats.jackknife import AnswerSample, jackknife
 
 answers = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 5), st.integers(1, 5)), max_size=30)
 
 
 def sample(rows):
     raters, sources, values = np.array(rows, dtype=np.int64).reshape(-1, 3).T
-    return Sample(raters, sources, values.astype(float))
+    return AnswerSample(raters, sources, values.astype(float))
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.stats.planner import CHOICES, RATINGS, Size, detectable_difference, power, size_needed
+from annotation.stats.planner import CHOICES, RATINGS, StudySize, detectable_difference, power, size_needed
 from attacks.errors import InputError
 
 DESIGN = {"methods": 3, "answers_per_volunteer": 60, "answers_per_item": 2}
@@ -23,6 +23,6 @@ def test_planning_forwards_and_backwards_agree(comparisons):
 
 
 def test_hopeless_plans_are_named_as_such():
-    assert detectable_difference(RATINGS, Size(1, 10, 10)) is None
+    assert detectable_difference(RATINGS, StudySize(1, 10, 10)) is None
     with pytest.raises(InputError, match="No study"):
         size_needed(RATINGS, 0, **DESIGN)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from annotation.stats.estimates import Estimate, bounded
-from annotation.stats.jackknife import Sample, Variance
+from annotation.stats.jackknife import AnswerSample, Variance
 from annotation.stats.validity import validated_rate, validity
 from attacks.engine.metrics.intervals import wilson
 
@@ -12,7 +12,7 @@ WEIGHTS = [0.75, 0.25]
 
 def sample(rows):
     raters, sources, values = np.array(rows, dtype=np.int64).reshape(-1, 3).T
-    return Sample(raters, sources, values.astype(float))
+    return AnswerSample(raters, sources, values.astype(float))
 
 
 def test_validity_multiplies_within_items_and_weights_the_strata():

@@ -8,9 +8,9 @@ import pytest
 from django.contrib.staticfiles import finders
 
 from annotation.models import Kind, Page, Step
-from annotation.questions import SIMILARITY
 from tests.annotation import pages
 from tests.annotation.factories import make_dataset, make_run, open_study, review, variant_of
+from tests.annotation.tasks import SIMILARITY
 
 SECRET = "zqx"
 

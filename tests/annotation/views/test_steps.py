@@ -2,9 +2,9 @@ import pytest
 from django.db import OperationalError
 
 from annotation.models import Answer, Kind, Volunteer
-from annotation.questions import LABEL, LINEUP, PAIR, SIMILARITY
 from tests.annotation.factories import make_dataset, make_run, open_study, review, variant_of
 from tests.annotation.pages import Page
+from tests.annotation.tasks import LABEL, LINEUP, PAIR, SIMILARITY
 
 IN_PLACE = {"headers": {"X-In-Place": "1"}}
 

@@ -6,7 +6,7 @@ import pytest
 
 from attacks.errors import InputError
 from attacks.reproduction import runner
-from attacks.reproduction.plan import EXPERIMENTS, Size
+from attacks.reproduction.plan import EXPERIMENTS, Workload
 from tests.attacks.engine.tiny_models import use_tiny_helpers
 from tests.attacks.engine.toys import table_file, vector_file
 
@@ -20,7 +20,7 @@ def test_a_stopped_reproduction_resumes_and_reports_what_it_found(tmp_path, monk
     neighbours = table_file(tmp_path, {"good": ["bad"], "bad": ["good"]})
     folder = tmp_path / "results"
 
-    def reproduce(progress=lambda done, total: None, size=Size(epochs=10, black_box=2, white_box=3)):  # noqa: B008
+    def reproduce(progress=lambda done, total: None, size=Workload(epochs=10, black_box=2, white_box=3)):  # noqa: B008
         files = {"vectors": tmp_path / vectors, "neighbours": tmp_path / neighbours, "folder": folder}
         return runner.reproduce(TEXTS, LABELS, size=size, progress_bar=lambda *_: nullcontext(progress), **files)
 
@@ -39,6 +39,6 @@ def test_a_stopped_reproduction_resumes_and_reports_what_it_found(tmp_path, monk
     assert len(list(folder.glob("*.json"))) == len(EXPERIMENTS)
     assert "| GA | 0.0 (0.0-65.8); paper 58.5 | 100.0 (34.2-100.0); paper 91.0 |" in report
     assert "white-box attacks on 3 reviews" in report
-    assert len(ElementTree.parse(folder / "figure-2.svg").findall("{*}polygon")) == 4
+    assert len(ElementTree.parse(folder / "figure-2.svg").findall(".//{*}polygon")) == 4
     with pytest.raises(InputError, match="other data or another size"):
-        reproduce(size=Size(1, 1, 1))
+        reproduce(size=Workload(1, 1, 1))

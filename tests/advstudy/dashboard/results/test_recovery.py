@@ -3,7 +3,7 @@ import io
 import pytest
 from django.urls import reverse
 
-from annotation.reports.files import analyse_file
+from annotation.analysis.files import analyse_file
 from annotation.services.simulation import simulate
 from tests.annotation.factories import make_draft, make_runs
 

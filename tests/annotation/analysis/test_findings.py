@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 from django.db.models import Avg, Count
 
+from annotation.analysis.files import analyse_file
+from annotation.analysis.findings import _comparison
 from annotation.models import Kind, State
+from annotation.models.answers import counting
 from annotation.questions import TASK_BY_CODE, TASKS
 from annotation.questions.similarity import Similarity
 from annotation.reports.archive import export_archive
-from annotation.reports.files import analyse_file
-from annotation.reports.findings import _comparison
-from annotation.reports.measures import POINTS
-from annotation.reports.studies import counted, study_report
+from annotation.reports.studies import study_report
 from annotation.reports.tables import by_method
 from annotation.stats.estimates import Estimate
+from attacks.formats.figures import POINTS
 from tests.annotation.answered import answered_study
 
 pytestmark = pytest.mark.django_db
@@ -63,7 +64,7 @@ def test_a_real_difference_is_named_with_its_direction():
     ],
 )
 def test_a_verdict_says_no_more_than_the_interval(gap, p, verdict):
-    assert _comparison(POINTS, "a", "b", gap, p)["verdict"].startswith(verdict)
+    assert _comparison(TASKS["similarity"], "a", "b", gap, p)["verdict"].startswith(verdict)
 
 
 @pytest.mark.parametrize("state", [State.OPEN, State.PAUSED])
@@ -91,7 +92,7 @@ def test_few_answers_give_none_and_never_nan(answers):
 def test_the_validated_rate_weights_each_stratum_by_its_share_of_the_successes():
     study = answered_study(tasks=("similarity",))
     study.methods.update(successful=80, shared=20)
-    rated = counted(study).filter(method__name="greedy")
+    rated = study.answers.filter(counting(), method__name="greedy")
 
     def validity(shared):
         items = rated.filter(shared=shared).values_list("item", flat=True).distinct()
@@ -146,7 +147,7 @@ def test_a_shared_source_that_only_some_methods_were_judged_on_is_not_compared()
 
 def test_a_new_task_on_a_scale_of_its_own_reaches_the_report_and_the_archive(monkeypatch):
     class Fluency(Similarity):
-        name, code, short_title, scale = "fluency", 40, "Fluency", (1, 5)
+        name, code, role = "fluency", 40, None
 
     study = answered_study(tasks=("similarity",))
     expected = study_report(study)["tasks"]["similarity"]["methods"]["cv"]

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.models import ORIGINAL
-from annotation.questions import TASKS
-from annotation.reports.measures import task_scale
+from annotation.questions import MEANING_TASK, Task
 from annotation.stats.distributions import Codes, Floats
 from annotation.stats.estimates import FIVE_POINTS, Scale
-from annotation.stats.jackknife import Sample
+from annotation.stats.jackknife import AnswerSample
 from annotation.stats.planner import LEAST_SHARED_SOURCES
+from annotation.terms import ORIGINAL
 
 Mask = NDArray[np.bool_]
 
@@ -42,14 +41,14 @@ class AnswerTable:
         columns: dict[str, Any] = {name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **columns)
 
-    def of_task(self, name: str) -> "AnswerTable":
-        return self.where(self.tasks == TASKS[name].code)
+    def of_task(self, task: Task) -> "AnswerTable":
+        return self.where(self.tasks == task.code)
 
-    def sample(self, mask: Mask) -> Sample:
+    def sample(self, mask: Mask) -> AnswerSample:
         rows = np.flatnonzero(mask)
-        return Sample(self.raters[rows], self.sources[rows], self.values[rows])
+        return AnswerSample(self.raters[rows], self.sources[rows], self.values[rows])
 
-    def of_method(self, name: str) -> Sample:
+    def of_method(self, name: str) -> AnswerSample:
         return self.sample(self.methods == self.method_names.index(name))
 
     def like_for_like(self) -> "AnswerTable | None":
@@ -67,8 +66,8 @@ class AnswerTable:
             return None
         return self.where(complete[self.sources] | (self.shared & ~np.isin(self.methods, methods)))
 
-    def scale_of(self, task: str) -> Scale:
-        return self.rating_scale if task == "similarity" else task_scale(task)
+    def scale_of(self, task: Task) -> Scale:
+        return self.rating_scale if task is MEANING_TASK else task.scale
 
 
 def distinct(codes: Codes) -> int:

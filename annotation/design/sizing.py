@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from annotation.design.plan import Plan, components_of
-from annotation.questions import SIMILARITY, Task
+from annotation.questions import MEANING_TASK, Task
 from annotation.stats.planner import size_needed
 
 
@@ -17,12 +17,12 @@ class Needed(NamedTuple):
 
 
 def texts_needed(plan: Plan, points: float) -> Needed | None:
-    """For similarity; in a study without it, for the same share of the last task's range."""
+    """The size that finds a gap of `points` in the last task or, in a yes or no, the same share of its range."""
     part = plan.tasks[-1]
     if not plan.comparisons or not part.compared or plan.study.every_variant:
         return None
-    methods, answers_per_item = len(plan.offers), plan.study.answers_per_item
-    difference = points if part.task.is_rating else points / (SIMILARITY.scale[1] - SIMILARITY.scale[0])
+    methods, answers_per_item = len(plan.attacks), plan.study.answers_per_item
+    difference = points if part.task.is_rating else points / MEANING_TASK.scale.width
     size = size_needed(
         components_of(part.task),
         difference,

@@ -7,10 +7,9 @@ results.css replaces, by class, in dark mode.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-SIMULATED = "Simulated answers, not from people"
+from attacks.formats.text_table import TextTable
 
 COLOURS = {
     "ink": "#1d2128",
@@ -71,6 +70,10 @@ class Canvas:
     def dot(self, x: float, y: float, radius: float, colour: str) -> None:
         self._add("circle", colour, cx=self._across(x), cy=y, r=radius)
 
+    def band(self, corners: Sequence[tuple[float, float]], colour: str) -> None:
+        """A pale area. It is for files alone, since a polygon's corners cannot be percentages."""
+        self._add("polygon", colour, points=" ".join(f"{self._across(x)},{y:.1f}" for x, y in corners), opacity=0.15)
+
     def axis(self, labels: Sequence[str]) -> None:
         """Evenly spaced labels along the bottom. The outer ones turn inwards, to stay on the canvas."""
         last = max(len(labels) - 1, 1)
@@ -90,18 +93,13 @@ class Canvas:
         return SubElement(self.root, tag, painted | given)
 
 
-class Table(NamedTuple):
-    header: list[str]
-    rows: list[list[str]]
-
-
 @dataclass(frozen=True)
 class Chart:
     name: str  # in its address and file name
     title: str
     draw: Callable[[Canvas], None]
-    table: Table
-    simulated: bool = False
+    table: TextTable
+    footnote: str = ""
 
     def inline(self) -> str:
         canvas = self._drawn(Canvas())
@@ -126,8 +124,8 @@ class Chart:
 
     def _drawn(self, canvas: Canvas) -> Canvas:
         self.draw(canvas)
-        if self.simulated:
-            canvas.note(1, canvas.y + 13, SIMULATED, text_anchor="end", font_style="italic")
+        if self.footnote:
+            canvas.note(1, canvas.y + 13, self.footnote, text_anchor="end", font_style="italic")
             canvas.y += 18
         return canvas
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models.functions import Length
 
-from annotation.reports.charts import plots
-from annotation.reports.charts.canvas import Chart, Table, series_colour
-from annotation.reports.measures import PERCENT
-from annotation.reports.schema import Interval
+from attacks.formats.cautions import victim_warnings
+from attacks.formats.charts import plots
+from attacks.formats.charts.canvas import Chart, series_colour
+from attacks.formats.figures import PERCENT, Interval
+from attacks.formats.text_table import TextTable
 from attacks.models import Outcome, Run
-from attacks.services.comparability import share_their_texts, victim_names, victim_warnings
+from attacks.services.comparability import share_their_texts, victim_names
 from attacks.services.summaries import RunSummary, with_summaries
 
 PLACED_EXAMPLES = 500  # of each run's successes, which fixes a tenth's share to about a point
@@ -44,11 +45,11 @@ def _warnings(runs: Sequence[Run]) -> list[str]:
 
 def _success_chart(names: Sequence[str], summaries: Sequence[RunSummary]) -> Chart:
     rows = [
-        plots.Row(name, series_colour(index), Interval(mean=s.success_rate, low=s.success_low, high=s.success_high))
+        plots.PlotRow(name, series_colour(index), Interval(mean=s.success_rate, low=s.success_low, high=s.success_high))
         for index, (name, s) in enumerate(zip(names, summaries, strict=True))
     ]
     cells = [[row.label, PERCENT.show(row.estimate["mean"]), PERCENT.show_range(row.estimate)] for row in rows]
-    table = Table(["Run", "Success rate", "95% interval"], cells)
+    table = TextTable(["Run", "Success rate", "95% interval"], cells)
     return Chart("success", "Success rate", lambda canvas: plots.bars(canvas, rows), table)
 
 
@@ -62,7 +63,7 @@ def _position_chart(names: Sequence[str], runs: Sequence[Run]) -> Chart:
         "positions",
         "Where the edits fall, by tenth of the text",
         lambda canvas: plots.histograms(canvas, rows, ["start", "middle", "end"]),
-        Table(["Part of the text", *names], cells),
+        TextTable(["Part of the text", *names], cells),
     )
 
 

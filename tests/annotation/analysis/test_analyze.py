@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.reports.files import analyse_file
+from annotation.analysis.files import analyse_file
 from attacks.errors import InputError
 
 HEADER = "rater,source,method,task,value"

@@ -5,29 +5,27 @@ from itertools import combinations
 
 import numpy as np
 
-from annotation.models import ORIGINAL
-from annotation.questions import TASKS
-from annotation.reports.measures import Measure, in_report_order, measure_of
-from annotation.reports.schema import (
-    Attack,
+from annotation.analysis.answers import AnswerTable, distinct
+from annotation.analysis.schema import (
+    AttackCounts,
     Comparison,
     Counts,
     Findings,
-    Interval,
     MethodResult,
     Report,
     TaskResult,
     Validated,
 )
-from annotation.reports.table import AnswerTable, distinct
+from annotation.analysis.verdicts import verdict, warnings_about
+from annotation.questions import LABEL_TASK, MEANING_TASK, Task, in_report_order
 from annotation.stats.agreement import alpha
 from annotation.stats.distributions import LEVEL
 from annotation.stats.estimates import Estimate, Scale, d_prime, difference, holm, mean
-from annotation.stats.jackknife import Sample
-from annotation.stats.planner import LEAST_SHARED_SOURCES
+from annotation.stats.jackknife import AnswerSample
 from annotation.stats.validity import validated_rate, validity
+from annotation.terms import ORIGINAL
 from attacks.engine.metrics.intervals import wilson
-from attacks.services.comparability import victim_warnings
+from attacks.formats.figures import Interval
 
 _MOST_POINTS = 11  # a finer scale gets no distribution
 
@@ -36,7 +34,7 @@ def analyse(
     table: AnswerTable,
     *,
     study: str = "",
-    attacks: Mapping[str, Attack] | None = None,
+    attacks: Mapping[str, AttackCounts] | None = None,
     provisional: bool = False,
     simulated: bool = False,
 ) -> Report:
@@ -48,7 +46,7 @@ def analyse(
         study=study,
         simulated=simulated,
         provisional=provisional,
-        warnings=_warnings(findings, attacks),
+        warnings=warnings_about(findings, attacks),
         counts=Counts(
             answers=len(kept),
             raters=distinct(kept.raters),
@@ -66,52 +64,42 @@ def interval(estimate: Estimate) -> Interval:
     return Interval(mean=estimate.value, low=estimate.low, high=estimate.high)
 
 
-def _warnings(findings: Findings, attacks: Mapping[str, Attack]) -> list[str]:
-    warnings = victim_warnings(attack["victim"] for attack in attacks.values())
-    if unlike := [measure_of(task).title.lower() for task, result in findings["tasks"].items() if result["pooled"]]:
-        warnings.append(
-            f"Fewer than {LEAST_SHARED_SOURCES} sources have answers for every method ({', '.join(unlike)}), so all "
-            "answers are used there and the methods are compared on partly different texts."
-        )
-    return warnings
-
-
-def _findings(table: AnswerTable, attacks: Mapping[str, Attack], provisional: bool) -> Findings:
-    answers = {task: table.of_task(task) for task in TASKS}
+def _findings(table: AnswerTable, attacks: Mapping[str, AttackCounts], provisional: bool) -> Findings:
+    ratings, labels = table.of_task(MEANING_TASK), table.of_task(LABEL_TASK)
     return Findings(
-        tasks={task: _task(task, answers[task], provisional) for task in in_report_order(table.tasks_asked)},
+        tasks={task.name: _task(task, table.of_task(task), provisional) for task in in_report_order(table.tasks_asked)},
         validated={
-            method: _validated(method, attack, answers["similarity"], answers["label"])
+            method: _validated(method, attack, ratings, labels)
             for method, attack in attacks.items()
-            if "similarity" in table.tasks_asked
+            if MEANING_TASK.name in table.tasks_asked
         },
     )
 
 
-def _task(task: str, answers: AnswerTable, provisional: bool) -> TaskResult:
-    measure, scale = measure_of(task), answers.scale_of(task)
+def _task(task: Task, answers: AnswerTable, provisional: bool) -> TaskResult:
+    scale = answers.scale_of(task)
     alike = answers.like_for_like()
     compared = answers if alike is None else alike
     samples = {name: compared.of_method(name) for name in answers.method_names}
     methods = [name for name in samples if name != ORIGINAL]
     has_originals = bool(len(samples.get(ORIGINAL, ())))
-    means = {name: mean(samples[name], scale) for name in methods + [ORIGINAL] * has_originals}
+    means = {name: mean(samples[name], scale) for name in ([*methods, ORIGINAL] if has_originals else methods)}
 
     results = {name: _method(samples[name], estimate) for name, estimate in means.items()}
     for name, p in zip(means, holm([estimate.p for estimate in means.values()]), strict=True):
-        if task == "similarity":
+        if task is MEANING_TASK:
             results[name]["distribution"] = _distribution(samples[name], scale)
             results[name]["similar"] = interval(mean(_agreeing(samples[name], scale)))
-        if task == "lineup" and has_originals and name != ORIGINAL:
+        if task.has_false_alarms and has_originals and name != ORIGINAL:
             results[name]["d_prime"] = interval(d_prime(samples[name], samples[ORIGINAL]))
-        if measure.chance is not None and not provisional:
+        if task.chance is not None and not provisional:
             results[name]["p_chance"] = p
 
     def compare(pairs: list[tuple[str, str]]) -> list[Comparison]:
         gaps = [difference(samples[a], samples[b]) for a, b in pairs]
         gaps = [gap._replace(p=None) for gap in gaps] if provisional else gaps
         corrected = holm([gap.p for gap in gaps])
-        return [_comparison(measure, *pair, gap, p) for pair, gap, p in zip(pairs, gaps, corrected, strict=True)]
+        return [_comparison(task, *pair, gap, p) for pair, gap, p in zip(pairs, gaps, corrected, strict=True)]
 
     items = answers.sources * len(answers.method_names) + answers.methods
     return TaskResult(
@@ -124,11 +112,11 @@ def _task(task: str, answers: AnswerTable, provisional: bool) -> TaskResult:
         methods=results,
         comparisons=compare(list(combinations(methods, 2))),
         against_originals=compare([(name, ORIGINAL) for name in methods if has_originals]),
-        alpha=alpha(items, answers.values, "nominal" if measure.is_share else "ordinal"),
+        alpha=alpha(items, answers.values, "ordinal" if task.is_rating else "nominal"),
     )
 
 
-def _method(sample: Sample, estimate: Estimate) -> MethodResult:
+def _method(sample: AnswerSample, estimate: Estimate) -> MethodResult:
     return MethodResult(
         n=len(sample),
         raters=distinct(sample.raters),
@@ -141,32 +129,19 @@ def _method(sample: Sample, estimate: Estimate) -> MethodResult:
     )
 
 
-def _distribution(ratings: Sample, scale: Scale) -> list[int] | None:
+def _distribution(ratings: AnswerSample, scale: Scale) -> list[int] | None:
     steps = ratings.values - scale.low
     if scale.width >= _MOST_POINTS or (steps % 1).any():
         return None
     return np.bincount(steps.astype(int), minlength=int(scale.width) + 1).tolist()
 
 
-def _agreeing(ratings: Sample, scale: Scale) -> Sample:
-    return Sample(ratings.raters, ratings.sources, (ratings.values >= scale.agreeing).astype(float))
+def _agreeing(ratings: AnswerSample, scale: Scale) -> AnswerSample:
+    return AnswerSample(ratings.raters, ratings.sources, (ratings.values >= scale.agreeing).astype(float))
 
 
-def _comparison(measure: Measure, a: str, b: str, gap: Estimate, p: float | None) -> Comparison:
+def _comparison(task: Task, a: str, b: str, gap: Estimate, p: float | None) -> Comparison:
     clear = p is not None and p < LEVEL
-    if gap.value is None or gap.low is None or gap.high is None:
-        verdict = "Not enough data to compare them."
-    elif p is None:
-        ends = f"{measure.show_gap(gap.low)} to {measure.show_gap(gap.high)}"
-        verdict = f"No verdict until the study closes; so far the data allow {ends} {measure.unit}."
-    elif clear:
-        higher, lower = ("the " + name if name == ORIGINAL else name for name in ((a, b) if gap.value > 0 else (b, a)))
-        least, most = (measure.show_gap(end, sign="") for end in sorted([abs(gap.low), abs(gap.high)]))
-        verdict = f"{higher} {measure.higher} than {lower}, by {least} to {most} {measure.unit}."
-    else:
-        corrected = "" if gap.low <= 0 <= gap.high else " once the number of comparisons is allowed for"
-        most = measure.show_gap(max(-gap.low, gap.high), sign="")
-        verdict = f"No clear difference{corrected}; the data allow up to {most} {measure.unit}."
     return Comparison(
         a=a,
         b=b,
@@ -176,18 +151,18 @@ def _comparison(measure: Measure, a: str, b: str, gap: Estimate, p: float | None
         p=p,
         p_uncorrected=gap.p,
         clear=clear,
-        verdict=verdict,
+        verdict=verdict(task, a, b, gap, clear=clear),
     )
 
 
-def _validated(method: str, attack: Attack, ratings: AnswerTable, labels: AnswerTable) -> Validated:
+def _validated(method: str, attack: AttackCounts, ratings: AnswerTable, labels: AnswerTable) -> Validated:
     successful, attempted = attack["successful"], attack["attempted"] or 0
     shared = attack["shared"] / max(successful, 1)
     weights = [shared, 1 - shared]
     strata = np.zeros(ratings.sources.max(initial=0) + 1, dtype=np.int64)
     strata[ratings.sources[~ratings.shared]] = 1
     similar, right = _agreeing(ratings.of_method(method), ratings.rating_scale), labels.of_method(method)
-    uses_labels = "label" in labels.tasks_asked
+    uses_labels = LABEL_TASK.name in labels.tasks_asked
     unlabelled = uses_labels and not np.isin(right.sources, similar.sources).any()
     valid = Estimate() if unlabelled else validity(similar, right, strata, weights)
     raw = Estimate(successful / attempted, *wilson(successful / attempted, attempted)) if attempted else Estimate()

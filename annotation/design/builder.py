@@ -1,4 +1,4 @@
-"""A plan's items and hands, as objects that are not saved yet."""
+"""Builds a plan's items and hands, as objects that are not saved yet."""
 
 import re
 from collections.abc import Iterator
@@ -11,8 +11,7 @@ from annotation.design import dealing
 from annotation.design.plan import Plan
 from annotation.design.sampling import Version
 from annotation.models import Item, Kind, Study
-from annotation.questions import LINEUP, SIMILARITY, Task
-from annotation.questions.similarity import SIMILAR
+from annotation.questions import MEANING_TASK, Task
 from attacks.engine.text.edits import Edit, find_edits
 from attacks.engine.text.words import count_words
 from attacks.errors import InputError
@@ -26,14 +25,14 @@ def settle(study: Study, plan: Plan) -> None:
     """Write on the study, without saving it, what follows from its plan."""
     study.per_volunteer = {task.name: study.per_volunteer[task.name] for task in plan.layout.quotas}
     if study.every_variant:
-        study.per_volunteer[SIMILARITY.name] = len(plan.layout.quotas[SIMILARITY])
+        study.per_volunteer[MEANING_TASK.name] = len(plan.layout.quotas[MEANING_TASK])
     study.identical_pairs = sum(kind == Kind.IDENTICAL for kind, _, _ in plan.checks)
     study.planned_volunteers, study.planned_answers = plan.volunteers, plan.layout.places
     study.planned_seconds, study.labels = plan.seconds, plan.labels
     study.text_form = plan.form
 
 
-class Material:
+class StudyBuilder:
     def __init__(self, plan: Plan) -> None:
         settle(plan.study, plan)
         self.plan, self.study = plan, plan.study
@@ -54,7 +53,7 @@ class Material:
             if version.method is None:
                 item.words = count_words(original)
             else:
-                item.method = self.plan.offers[version.method].method
+                item.method = self.plan.attacks[version.method].method
                 item.record_edits(find_edits(original, variant))
             yield item
 
@@ -66,7 +65,7 @@ class Material:
             edits = find_edits(original, variant)
             if kind == Kind.IDENTICAL:
                 # Marked where a real attack struck, so that the page looks like any other.
-                item.accepted = SIMILAR
+                item.accepted = task.scale.agreeing_points
                 item.record_edits([edit._replace(new=edit.old) for edit in edits if edit.old])
             else:
                 self._instruct(item, task, edits)
@@ -75,8 +74,8 @@ class Material:
             for original_text, variant_text, accepted, explanation in task.practice:
                 item = Item(study=self.study, kind=Kind.PRACTICE, task=task.code, accepted=accepted)
                 item.source = len(self._numbers) + len(items) + 1
-                item.original, item.explanation = self.plan.form.apply(str(original_text)), str(explanation)
-                item.record_edits(find_edits(item.original, self.plan.form.apply(str(variant_text))))
+                item.original, item.explanation = self.plan.form.apply(_(original_text)), _(explanation)
+                item.record_edits(find_edits(item.original, self.plan.form.apply(_(variant_text))))
                 items.append(item)
         return items
 
@@ -90,7 +89,9 @@ class Material:
                 source = version if self.study.may_repeat_sources(task) else version.source
                 cards += [dealing.Card(task.code, method, version.shared, source, indices[version])] * quota
         hands = dealing.deal(cards, self.plan.volunteers, self._random)
-        dealing.vary_originals(hands, LINEUP.code, len(self.plan.offers), self._random)
+        for task in self.plan.layout.quotas:
+            if task.has_false_alarms:
+                dealing.vary_originals(hands, task.code, len(self.plan.attacks), self._random)
         return hands
 
     def _instruct(self, item: Item, task: Task, edits: list[Edit]) -> None:

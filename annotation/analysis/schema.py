@@ -2,13 +2,7 @@
 
 from typing import TypedDict
 
-
-class Interval(TypedDict):
-    """An estimate with its 95% interval."""
-
-    mean: float | None
-    low: float | None
-    high: float | None
+from attacks.formats.figures import Interval
 
 
 class MethodResult(Interval):
@@ -48,7 +42,7 @@ class TaskResult(TypedDict):
     alpha: float | None
 
 
-class Attack(TypedDict):
+class AttackCounts(TypedDict):
     """What one method did to the victim, counting only texts short enough for the study."""
 
     victim: str
@@ -84,5 +78,5 @@ class Report(Findings):
     provisional: bool
     warnings: list[str]
     counts: Counts
-    attacks: dict[str, Attack]
+    attacks: dict[str, AttackCounts]
     with_excluded: Findings | None  # the same figures had nobody been excluded; None if nobody was

@@ -8,11 +8,10 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from annotation.models import ORIGINAL, Kind
-from annotation.questions import TASKS
-from annotation.reports.measures import task_scale
-from annotation.reports.table import AnswerTable
+from annotation.analysis.answers import AnswerTable
+from annotation.questions import MEANING_TASK, TASKS, Task
 from annotation.stats.estimates import FIVE_POINTS, Scale
+from annotation.terms import IDENTICAL_PAIR, INSTRUCTED_CHECK, ORIGINAL, PRACTICE
 from attacks.errors import InputError
 from attacks.formats import cells, limits
 from attacks.formats.formulas import unguard
@@ -30,7 +29,7 @@ MAIN_ROLES = ["rater", "source", "method", "task", "value"]
 _MISSING = {"", "na", "n/a", "nan", "null", "#n/a", "#ref!", "#value!", "#div/0!", "#name?"}
 _YES = {"true", "t", "yes", "y", "x", "1", "1.0", "excluded", "wahr", "vrai", "verdadero"}
 _NO = {"false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", *_MISSING}
-_NOT_DATA = {"check", *(kind.label for kind in Kind if kind != Kind.DATA)}
+_NOT_DATA = {"check", INSTRUCTED_CHECK, IDENTICAL_PAIR, PRACTICE}
 
 
 class Ratings(NamedTuple):
@@ -65,12 +64,12 @@ def read_ratings(
                 if gap := next((role for role in needed if _is_missing(row[role], known)), None):
                     table.leave_out(row.line, f"The {gap} is missing.")
                     continue
-                task = _task(row["task"]) if "task" in needed else "similarity"
+                task = _task(row["task"]) if "task" in needed else MEANING_TASK
                 values.append(_value(row["value"], task, scale))
                 if (method := unguard(row["method"])) not in known:
                     method = cells.name(method, "method")
                     method = spellings.setdefault(cells.keyword(method), method)
-                codes.extend((TASKS[task].code, method_numbers[method]))
+                codes.extend((task.code, method_numbers[method]))
                 codes.extend((raters[_identifier(row["rater"])], sources[_identifier(row["source"])]))
                 codes.extend((cells.keyword(row["stratum"]) != "other", _flag(row, "excluded")))
                 studies.add(row["study"].strip())
@@ -119,17 +118,16 @@ def _identifier(cell: str) -> str:
     return cells.name(plain, "identifier") if len(plain) <= limits.NAME_CHARACTERS else plain
 
 
-def _task(cell: str) -> str:
-    task = cell if cell in TASKS else header_key(cell)
-    if task not in TASKS:
-        raise InputError(f"There is no task “{cell[:40]}”. The tasks are: {', '.join(TASKS)}.")
-    return task
+def _task(cell: str) -> Task:
+    if task := TASKS.get(cell) or TASKS.get(header_key(cell)):
+        return task
+    raise InputError(f"There is no task “{cell[:40]}”. The tasks are: {', '.join(TASKS)}.")
 
 
-def _value(cell: str, task: str, stated: Scale) -> float:
-    if not TASKS[task].is_rating:
-        return _yes_or_no(cell, f"A value for the task “{task}” must be 1 or 0")
-    scale = stated if task == "similarity" else task_scale(task)
+def _value(cell: str, task: Task, stated: Scale) -> float:
+    if not task.is_rating:
+        return _yes_or_no(cell, f"A value for the task “{task.name}” must be 1 or 0")
+    scale = stated if task is MEANING_TASK else task.scale
     value = cells.number(cell, "rating")
     if value is None or not scale.low <= value <= scale.high:
         raise InputError(

@@ -1,33 +1,34 @@
 """The kinds of chart. Labels stand above their rows, not beside them, so that a phone has room for both."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from annotation.reports.charts.canvas import Canvas
-from annotation.reports.measures import NOT_ENOUGH, PERCENT, Measure
-from annotation.reports.schema import Interval
-from annotation.stats.estimates import Scale
+from attacks.formats.charts.canvas import Canvas, series_colour
+from attacks.formats.figures import NOT_ENOUGH, PERCENT, Interval, Unit
 
 _LINE, _BESIDE_A_FIGURE = 36, 17  # characters that fit on a phone
 
 
-class Row(NamedTuple):
+class PlotRow(NamedTuple):
     label: str
     colour: str
     estimate: Interval
     behind: Interval | None = None  # a paler bar, for the figure that `estimate` is a part of
 
 
-def intervals(canvas: Canvas, rows: Sequence[Row], measure: Measure, scale: Scale, mark: float | None = None) -> None:
+def intervals(
+    canvas: Canvas, rows: Sequence[PlotRow], unit: Unit, scale: Sequence[float], mark: float | None = None
+) -> None:
     """A dot for each estimate and a line for its interval, on the whole scale so as not to magnify a gap."""
+    low, high = scale
 
     def across(value: float) -> float:
-        return (value - scale.low) / scale.width
+        return (value - low) / (high - low)
 
     for label, colour, estimate, _ in rows:
-        _heading(canvas, label, measure, estimate)
+        _heading(canvas, label, unit, estimate)
         y = canvas.y + 12
         canvas.line((0, y), (1, y), "grid", stroke_width=2)
         for tick in range(5):
@@ -43,12 +44,12 @@ def intervals(canvas: Canvas, rows: Sequence[Row], measure: Measure, scale: Scal
             canvas.dot(across(estimate["mean"]), y, 7, "paper")
             canvas.dot(across(estimate["mean"]), y, 5.5, colour)
         canvas.y += 26
-    ticks = [scale.low + scale.width * tick / 4 for tick in range(5)]
-    canvas.axis([f"{tick:.0%}" if measure.is_share else f"{tick:g}" for tick in ticks])
+    ticks = [low + (high - low) * tick / 4 for tick in range(5)]
+    canvas.axis([f"{tick:.0%}" if unit.is_share else f"{tick:g}" for tick in ticks])
 
 
-def bars(canvas: Canvas, rows: Sequence[Row]) -> None:
-    """Shares as bars with whiskers."""
+def bars(canvas: Canvas, rows: Sequence[PlotRow]) -> None:
+    """Each share is a bar, with whiskers for its interval."""
     for label, colour, estimate, behind in rows:
         raw = behind["mean"] if behind else None
         _heading(canvas, label, PERCENT, estimate)
@@ -133,7 +134,28 @@ def histograms(canvas: Canvas, rows: Sequence[tuple[str, str, Sequence[float]]],
     canvas.axis(labels)
 
 
-def _heading(canvas: Canvas, label: str, measure: Measure, estimate: Interval) -> None:
+def lines(canvas: Canvas, rows: Mapping[str, Sequence[tuple[float, float, float]]], labels: Sequence[str]) -> None:
+    """Each row has a share, with the two ends of its interval, for each label. Every second line is dashed."""
+    height, floor = 300, canvas.y + 320
+    for tick in range(5):
+        canvas.line((0, floor - height * tick / 4), (1, floor - height * tick / 4), "grid")
+        canvas.note(0, floor - height * tick / 4 - 4, f"{tick / 4:.0%}")
+    for index, (name, estimates) in enumerate(rows.items()):
+        colour, dashes = series_colour(index), "6 4" if index % 2 else "none"
+        shares, lows, highs = (
+            [(step / (len(labels) - 1), floor - height * share) for step, share in enumerate(series)]
+            for series in zip(*estimates, strict=True)
+        )
+        canvas.band(lows + highs[::-1], colour)
+        key = floor - 20 * (len(rows) - index)
+        for start, end in [*pairwise(shares), ((0.68, key), (0.74, key))]:
+            canvas.line(start, end, colour, stroke_width=2, stroke_dasharray=dashes)
+        canvas.text(0.75, key + 4, name)
+    canvas.y = floor + 2
+    canvas.axis(labels)
+
+
+def _heading(canvas: Canvas, label: str, unit: Unit, estimate: Interval) -> None:
     canvas.text(0, canvas.y + 15, _shorten(label), font_weight="bold")
     if len(label) > _BESIDE_A_FIGURE:
         canvas.y += 16
@@ -141,8 +163,8 @@ def _heading(canvas: Canvas, label: str, measure: Measure, estimate: Interval) -
     if estimate["mean"] is None:
         canvas.note(1, y, NOT_ENOUGH, text_anchor="end")
     else:
-        figure = canvas.text(1, y, measure.show(estimate["mean"]), text_anchor="end", font_weight="bold")
-        ends = "no interval yet" if estimate["low"] is None else measure.show_range(estimate).replace("% to", " to")
+        figure = canvas.text(1, y, unit.show(estimate["mean"]), text_anchor="end", font_weight="bold")
+        ends = "no interval yet" if estimate["low"] is None else unit.show_range(estimate).replace("% to", " to")
         canvas.continue_text(figure, f" ({ends})")
     canvas.y += 20
 

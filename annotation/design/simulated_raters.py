@@ -6,14 +6,11 @@ from random import Random
 from statistics import NormalDist
 
 from annotation.models import ORIGINAL
-from annotation.questions import LABEL, LINEUP, PAIR, SIMILARITY, Task
+from annotation.questions import Task
 from attacks.errors import InputError
 
 Effects = dict[str, dict[str, float]]  # task -> method -> the true mean of its answers
 
-# From the first method to the last. Arbitrary: they say nothing about any attack.
-_RANGES = {SIMILARITY: (3.2, 4.2), LINEUP: (0.7, 0.4), PAIR: (0.85, 0.6), LABEL: (0.75, 0.9)}
-_ORIGINALS = {LINEUP: 0.25, LABEL: 0.93}
 # Shares of an answer's variance.
 _RATER, _SOURCE, _TASTE, _ITEM = 0.12, 0.1, 0.04, 0.12
 _NOISE = 1 - _RATER - _SOURCE - _TASTE - _ITEM
@@ -25,19 +22,18 @@ def true_effects(tasks: list[Task], methods: list[str], chosen: dict[str, list[f
     effects = {}
     for task in tasks:
         low, high = task.scale
-        middle = (low + high) / 2
-        first, last = _RANGES.get(task, (middle, middle))
+        first, last = task.simulated_range
         spread = [round(first + (last - first) * i / max(1, len(methods) - 1), 3) for i in range(len(methods))]
         values = chosen.get(task.name, spread)
         if len(values) != len(methods) or not all(low <= value <= high for value in values):
             raise InputError(f"For {task.name}, give one value from {low} to {high} for each of {', '.join(methods)}.")
         effects[task.name] = dict(zip(methods, values, strict=True))
         if task.originals_per_row(len(methods)):
-            effects[task.name][ORIGINAL] = _ORIGINALS.get(task, middle)
+            effects[task.name][ORIGINAL] = task.simulated_originals
     return effects
 
 
-class Crowd:
+class SimulatedRaters:
     def __init__(self, effects: Effects, seed: int) -> None:
         self._effects = effects
         self._random = Random(f"crowd {seed}")
@@ -54,7 +50,7 @@ class Crowd:
         level = sum(math.sqrt(share) * self._trait((task.name, key)) for share, key in parts)
         quantile = NormalDist().cdf(level + math.sqrt(_NOISE) * self._random.gauss())
         mean = self._effects[task.name][method]
-        low, high = task.scale
+        low, high = map(int, task.scale)
         return low + _binomial_quantile(high - low, (mean - low) / (high - low), quantile)
 
     def _trait(self, key: Hashable) -> float:

@@ -3,17 +3,17 @@
 from typing import Any, NamedTuple
 
 
-class Template(NamedTuple):
+class StudyTemplate(NamedTuple):
     title: str
     summary: str
     settings: dict[str, Any]
 
 
 TEMPLATES = {
-    "recommended": Template(
+    "recommended": StudyTemplate(
         "Recommended", "Up to 15 minutes: 16 line-up texts, 6 labels, 12 ratings and two checks.", {}
     ),
-    "short": Template(
+    "short": StudyTemplate(
         "Five minutes",
         "For a class or a first try: 4 line-up texts, 6 ratings and one check.",
         {
@@ -23,7 +23,7 @@ TEMPLATES = {
             "identical_pairs": 0,
         },
     ),
-    "paper": Template(
+    "paper": StudyTemplate(
         "As in the paper",
         "Five volunteers rate ten sources in every variant, and sort 15 texts.",
         {

@@ -7,9 +7,9 @@ from typing import IO, Any
 
 import orjson
 
-from annotation.reports.findings import analyse
-from annotation.reports.ratings import read_ratings
-from annotation.reports.schema import Attack, Report
+from annotation.analysis.findings import analyse
+from annotation.analysis.ratings import read_ratings
+from annotation.analysis.schema import AttackCounts, Report
 from annotation.stats.estimates import FIVE_POINTS, Scale
 from attacks.errors import InputError
 from attacks.formats import limits
@@ -58,8 +58,8 @@ def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, lis
     return analyse(table, study=name, attacks=attacks, provisional=provisional, simulated=simulated), problems
 
 
-def _attack(counts: dict[str, Any]) -> Attack:
+def _attack(counts: dict[str, Any]) -> AttackCounts:
     shared, successful, attempted = counts["shared"], counts["successful"], counts["attempted"]
     if not 0 <= shared <= successful <= (successful if attempted is None else attempted):
         raise ValueError
-    return Attack(victim=str(counts["victim"]), successful=successful, attempted=attempted, shared=shared)
+    return AttackCounts(victim=str(counts["victim"]), successful=successful, attempted=attempted, shared=shared)

@@ -1,0 +1,1 @@
+"""SVG charts, drawn on the server. Each carries a table of its figures."""

@@ -1,0 +1,44 @@
+"""Estimates with their intervals, and how their numbers are written."""
+
+from typing import NamedTuple, TypedDict
+
+NOT_ENOUGH = "not enough data"
+
+
+class Interval(TypedDict):
+    """An estimate with its 95% interval."""
+
+    mean: float | None
+    low: float | None
+    high: float | None
+
+
+UNKNOWN = Interval(mean=None, low=None, high=None)
+
+
+class Unit(NamedTuple):
+    name: str  # of a difference
+    is_share: bool
+
+    def show(self, value: float | None) -> str:
+        if value is None:
+            return NOT_ENOUGH
+        return f"{value:.1%}" if self.is_share else f"{value:z.2f}".replace("-", "−")
+
+    def show_gap(self, value: float | None, sign: str = "+") -> str:
+        if value is None:
+            return NOT_ENOUGH
+        return (f"{100 * value:{sign}z.1f}" if self.is_share else f"{value:{sign}z.2f}").replace("-", "−")
+
+    def show_range(self, interval: Interval) -> str:
+        if interval["low"] is None:
+            return NOT_ENOUGH
+        return f"{self.show(interval['low'])} to {self.show(interval['high'])}"
+
+    def show_interval(self, interval: Interval) -> str:
+        mean = self.show(interval["mean"])
+        return mean if interval["low"] is None else f"{mean} ({self.show_range(interval)})"
+
+
+PERCENT = Unit("percentage points", is_share=True)
+POINTS = Unit("points", is_share=False)
