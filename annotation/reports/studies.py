@@ -1,8 +1,8 @@
 """Reads a study's answers from the database and analyses them, in a fixed number of queries."""
 
 import numpy as np
-from django.db.models import IntegerField, QuerySet
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import BooleanField, ExpressionWrapper, QuerySet
+from django.db.models.functions import Coalesce
 
 from annotation.analysis.answers import AnswerTable
 from annotation.analysis.findings import analyse
@@ -29,8 +29,15 @@ def study_report(study: Study, answers: QuerySet[Answer] | None = None) -> Repor
 
 def load_answers(study: Study, methods: list[Method], answers: QuerySet[Answer] | None = None) -> AnswerTable:
     data = (study.answers if answers is None else answers).filter(kind=Kind.DATA)
-    method, shared, counts = Coalesce("method", 0), Cast("shared", IntegerField()), Cast(counting(), IntegerField())
-    rows = data.values_list("task", method, "volunteer", "source", "value", shared, counts)
+    rows = data.values_list(
+        "task",
+        Coalesce("method", 0),
+        "volunteer",
+        "source",
+        "value",
+        "shared",
+        ExpressionWrapper(counting(), BooleanField()),
+    )
     tasks, method_ids, volunteers, sources, values, strata, counted = np.array(rows, np.int64).reshape(-1, 7).T
     return AnswerTable(
         tasks_asked=[task.name for task in study.tasks],

@@ -12,7 +12,7 @@ from tests.annotation import pages
 from tests.annotation.factories import make_dataset, make_run, open_study, review, variant_of
 from tests.annotation.tasks import SIMILARITY
 
-SECRET = "zqx"
+SECRET = "zqxjzqxj"  # long enough never to turn up in a random token
 
 
 @pytest.fixture
