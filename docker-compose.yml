@@ -38,12 +38,13 @@ x-advstudy: &advstudy
     start_period: 1m
 
 services:
-  migrate:
+  migrate: # keeps a backup in the home volume before it upgrades
     <<: *advstudy
     command: advstudy migrate
     restart: "no"
     depends_on:
       postgres: { condition: service_healthy }
+      redis: { condition: service_healthy }
     healthcheck: { disable: true }
 
   web:

@@ -1,17 +1,7 @@
-from django.db import DatabaseError, connection
-from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 from django.views.generic import TemplateView
 
-
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return HttpResponse("no database", status=503, content_type="text/plain")
-    return HttpResponse("ok", content_type="text/plain")
-
+from advstudy.views import health
 
 urlpatterns = [
     path("", include("annotation.urls")),

@@ -101,10 +101,10 @@ def run():
     """Models can be imported only once Django is set up."""
     from django.contrib.auth.models import User
 
-    from attacks.management.base import migrate
+    from attacks import schema
     from tests.annotation.answered import answered_study
 
-    migrate()
+    schema.prepare()
     client = Client(SERVER_NAME="localhost")
     client.force_login(User.objects.create_user("reader"), backend="django.contrib.auth.backends.ModelBackend")
     met = [time_page(client, answered_study(answers)) < limit for answers, limit in [(10_000, 0.3), (1_000_000, 3)]]

@@ -155,9 +155,9 @@ def run(texts, answers, words):
     from django.contrib.auth.models import User
 
     from advstudy.accounts.tokens import make_token
-    from attacks.management.base import migrate
+    from attacks import schema
 
-    migrate()
+    schema.prepare()
     user = User.objects.create_user("researcher", is_staff=True)
     caller = Caller(user, make_token(user=user, name="timing")[1])
     fill(caller, texts, answers)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Model
 
 from annotation.models import Answer, Study
@@ -19,11 +20,15 @@ COUNTED: dict[str, type[Model]] = {
 
 
 def in_database() -> dict[str, int]:
-    return {name: model._base_manager.count() for name, model in COUNTED.items()}
+    """The database may be an older one, or have no tables yet."""
+    present = connection.introspection.table_names()
+    return {
+        name: model._base_manager.count() if model._meta.db_table in present else 0 for name, model in COUNTED.items()
+    }
 
 
 def in_backup(header: dict[str, Any]) -> dict[str, int]:
-    return {name: header["rows"][model._meta.db_table] for name, model in COUNTED.items()}
+    return {name: header["rows"].get(model._meta.db_table, 0) for name, model in COUNTED.items()}
 
 
 def in_words(counts: dict[str, Any]) -> str:

@@ -1,20 +1,20 @@
 """Every model's rows, read and written as plain values. The ORM would take minutes over a million answers."""
 
 from base64 import b64decode
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.apps import apps
 from django.core.management.color import no_style
-from django.db import connection, transaction
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import BinaryField, Model, TextField
 from django.db.models.fields import AutoFieldMixin
 
-Rows = Sequence[Sequence[Any]]
+from attacks import schema
 
 
-class Table:
+class DatabaseTable:
     def __init__(self, model: type[Model]) -> None:
         self.model = model
         self.name = model._meta.db_table
@@ -25,7 +25,7 @@ class Table:
         self._quoted_name = connection.ops.quote_name(self.name)
         self._quoted_columns = ", ".join(map(connection.ops.quote_name, self.columns))
 
-    def read(self) -> Iterator[Rows]:
+    def read(self) -> Iterator[Sequence[Sequence[Any]]]:
         """In batches of a few megabytes."""
         size = 1 if self._binary else 100 if any(isinstance(field, TextField) for field in self._fields) else 5000
         with connection.chunked_cursor() as cursor:
@@ -73,8 +73,10 @@ class Table:
         return [self._quoted_name, str(self.model._meta.pk.column)]
 
 
-def all_tables() -> list[Table]:
-    return [Table(model) for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+def tables_after(migrations: schema.Migrations) -> dict[str, DatabaseTable]:
+    """The tables as those migrations leave them, which may not be as today's models have them."""
+    models = schema.known().project_state(list(migrations)).apps.get_models(include_auto_created=True)
+    return {model._meta.db_table: DatabaseTable(model) for model in models if not model._meta.proxy}
 
 
 @contextmanager
@@ -89,18 +91,42 @@ def snapshot() -> Iterator[None]:
 
 
 @contextmanager
-def refilling() -> Iterator[None]:
-    """A transaction in which foreign keys are checked once, at the end, and not row by row."""
+def keeping_last_ids() -> Iterator[None]:
+    """Django alters an SQLite table by copying it, and the copy forgets the ids of deleted rows."""
+    before = {name: table.last_id() or 0 for name, table in tables_after(schema.applied()).items()}
+    yield
+    for name, table in tables_after(schema.applied()).items():
+        if before.get(name, 0) > (table.last_id() or 0):
+            table.continue_after(before[name])
+
+
+def lock_all(names: Collection[str]) -> None:
+    """Until the transaction ends. On SQLite it has the write lock already."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLE {', '.join(map(connection.ops.quote_name, names))}")
+
+
+def drop_all(names: Collection[str]) -> None:
+    with connection.schema_editor() as editor:
+        for name in names:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
+    MigrationRecorder(connection).flush()
+
+
+@contextmanager
+def refilling(names: Collection[str]) -> Iterator[None]:
+    """Empties the tables. Their foreign keys are checked once, at the end, and not row by row."""
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(names)))
     if connection.vendor == "sqlite":
-        with connection.constraint_checks_disabled(), transaction.atomic():
-            yield
-            connection.check_constraints()
+        yield  # with the checks off, as in any transaction of schema.all_or_nothing()
+        connection.check_constraints()
         return
-    with transaction.atomic(), connection.cursor() as cursor:
+    with connection.cursor() as cursor:
         cursor.execute(
             "SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) FROM pg_constraint "
             "WHERE contype = 'f' AND conrelid = ANY(%s::regclass[])",
-            [[table.name for table in all_tables()]],
+            [list(names)],
         )
         keys = cursor.fetchall()
         for table, name, _ in keys:
@@ -109,7 +135,3 @@ def refilling() -> Iterator[None]:
         for table, name, definition in keys:
             cursor.execute(f"ALTER TABLE {table} ADD CONSTRAINT {name} {definition}")
         cursor.execute("ANALYZE")
-
-
-def empty_all() -> None:
-    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), [table.name for table in all_tables()]))

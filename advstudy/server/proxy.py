@@ -1,10 +1,8 @@
-from collections.abc import Callable
-
 from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 
-View = Callable[[HttpRequest], HttpResponse]
+from advstudy.views import View
 
 
 def forwarded_address(get_response: View) -> View:
@@ -12,7 +10,7 @@ def forwarded_address(get_response: View) -> View:
     if not settings.BEHIND_HTTPS_PROXY:
         raise MiddlewareNotUsed
 
-    def middleware(request: HttpRequest) -> HttpResponse:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
         # The proxy appends the last entry; the client can forge the others.
         if address := request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip():
             request.META["REMOTE_ADDR"] = address

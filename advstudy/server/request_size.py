@@ -1,8 +1,8 @@
 """Refuses an oversized upload by its declared length, before the CSRF check would read it all."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
-from advstudy.server.proxy import View
+from advstudy.views import View
 from attacks.formats import limits
 
 LARGEST_REQUEST = limits.FILE_BYTES + limits.MB  # with room for the form's other fields
@@ -10,7 +10,7 @@ LARGEST_FROM_A_STRANGER = 60_000  # the proxy in docker-compose.yml buffers this
 
 
 def refuse_oversized(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
         if _declared_length(request) <= LARGEST_REQUEST:
             return get_response(request)
         return HttpResponse(limits.FILE_TOO_LARGE, "text/plain; charset=utf-8", status=413)
@@ -21,7 +21,7 @@ def refuse_oversized(get_response: View) -> View:
 def refuse_large_from_strangers(get_response: View) -> View:
     """Django would write an upload to disk on any page, before it asks who sent it. The API asks first."""
 
-    def middleware(request: HttpRequest) -> HttpResponse:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
         small = _declared_length(request) <= LARGEST_FROM_A_STRANGER
         if small or request.path.startswith("/api/") or request.user.is_authenticated:
             return get_response(request)

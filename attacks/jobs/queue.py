@@ -61,6 +61,16 @@ def _publish(ids: Iterable[int], *, unless_queued: bool = False) -> bool:
     return True
 
 
+def worker_listens() -> bool:
+    """Whether a worker of any version is waiting for work, which shows in its taking a message about no job."""
+    with current_app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
+        before = _queued(connection)
+        current_app.send_task("attacks.work", [0], connection=connection, retry=False)
+        time.sleep(1)
+        return _queued(connection) <= before
+
+
 def _queued(connection: Connection) -> int:
     queue = current_app.amqp.queues[current_app.conf.task_default_queue]
     return queue(connection.default_channel).queue_declare().message_count

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import OperationalError
+from kombu.exceptions import OperationalError as BrokerError
 from tqdm import tqdm
 
+from attacks import schema
 from attacks.errors import InputError
 
 # Django adds these to every command. They still work, but would bury ours in --help.
@@ -49,24 +50,33 @@ class Command(BaseCommand):
         return parser
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
+        with plain_errors():
             if self.needs_database:
-                migrate()
+                schema.prepare()
             result = self.run(**options)
-        except InputError as error:
-            raise CommandError(error) from error
-        except ValidationError as error:
-            raise CommandError(_in_words(error)) from error
-        except OSError as error:
-            raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else error) from error
-        except OperationalError as error:
-            raise CommandError(f"The database is not available: {error}") from error
-        except KeyboardInterrupt:
-            raise CommandError("Stopped.", returncode=130) from None
         if result is not None:
             self.stdout.write(
                 json.dumps(result, cls=DjangoJSONEncoder) if options.get("json") else self.describe(result)
             )
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Faults that are not ours end the command with a message, and no traceback."""
+    try:
+        yield
+    except InputError as error:
+        raise CommandError(error) from error
+    except ValidationError as error:
+        raise CommandError(_in_words(error)) from error
+    except OSError as error:
+        raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else error) from error
+    except OperationalError as error:
+        raise CommandError(f"The database is not available: {error}") from error
+    except BrokerError as error:
+        raise CommandError(f"The broker is not available: {error}") from error
+    except KeyboardInterrupt:
+        raise CommandError("Stopped.", returncode=130) from None
 
 
 def _in_words(error: ValidationError) -> str:
@@ -75,12 +85,6 @@ def _in_words(error: ValidationError) -> str:
         for field, problems in error.update_error_dict({}).items()
         for message in ValidationError(problems).messages
     )
-
-
-def migrate() -> None:
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, skip_checks=True)
 
 
 @contextmanager

@@ -121,10 +121,10 @@ def test_a_backup_with_a_row_that_points_nowhere_changes_nothing(study):
     assert everything() == before
 
 
-@pytest.mark.parametrize("change", [{"format_version": 2}, {"columns": {}}])
-def test_a_backup_of_another_version_names_the_version_that_reads_it(change):
+@pytest.mark.parametrize("change", [{"format_version": 2}, {"migrations": [["attacks", "9999_later"]]}])
+def test_a_backup_of_a_later_version_names_the_version_that_reads_it(change):
     header = write_backup(io.BytesIO()) | change | {"advstudy": "9.9"}
-    with pytest.raises(InputError, match=r"made by advstudy 9\.9"):
+    with pytest.raises(InputError, match=r"made by advstudy 9\.9, which is later"):
         restore_backup(io.BytesIO(gzip.compress(json.dumps(header).encode())))
 
 

@@ -9,18 +9,20 @@ from django.urls import reverse
 from advstudy.accounts.first_user import FIRST_USER, first_password
 from advstudy.management.demo_study import demo_study
 from advstudy.server import supervisor
+from advstudy.server.upgrade import upgrade
 from attacks.management import base
 
 
 class Command(base.Command):
     help = "Attack the sample reviews, open a study of the results, and serve it on this machine until Ctrl-C."
-    offers_json = False
+    needs_database = offers_json = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
         parser.add_argument("--no-browser", action="store_true", help="do not open the dashboard")
 
     def run(self, **options: Any) -> None:
+        upgrade(self.stdout.write)
         with supervisor.running(host="127.0.0.1", port=options["port"], workers=1) as address:
             self.stderr.write(f"Setting up the demo in {settings.HOME}", str)
             password = first_password()

@@ -28,7 +28,7 @@ class Command(base.Command):
         source = nullcontext(sys.stdin.buffer) if options["file"] == "-" else Path(options["file"]).open("rb")  # noqa: SIM115
         with source as file, base.progress_bar("Restoring", "row") as report:
             header = restore_backup(file, guard=guard, progress=report)
-        return {"made_at": header["made_at"], **contents.in_backup(header)}
+        return {"made_at": header["made_at"], **contents.in_database()}
 
     def describe(self, result: dict[str, Any]) -> str:
         return f"Restored the backup of {result['made_at']} ({contents.in_words(result)})."

@@ -5,12 +5,13 @@ from django.urls import reverse
 
 from advstudy.accounts.first_user import FIRST_USER, PASSWORD_FILE, first_password
 from advstudy.server import supervisor
+from advstudy.server.upgrade import upgrade
 from attacks.management import base
 
 
 class Command(base.Command):
     help = "Run the web server, a worker and the sweeper, until Ctrl-C."
-    offers_json = False
+    needs_database = offers_json = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 opens it to your network (default: loopback)")
@@ -18,6 +19,7 @@ class Command(base.Command):
         parser.add_argument("--workers", type=int, default=1, help="worker processes (default: %(default)s)")
 
     def run(self, **options: Any) -> None:
+        upgrade(self.stdout.write)
         with supervisor.running(host=options["host"], port=options["port"], workers=options["workers"]) as address:
             # A server's output ends up in logs, so name the file and not the password.
             if first_password():

@@ -6,7 +6,7 @@ from attacks.management import base
 
 class Command(base.Command):
     help = "Recover the jobs of dead workers and lost messages, until stopped."
-    needs_database = offers_json = False
+    offers_json = False
 
     def run(self, **options: Any) -> None:
         sweep_forever()

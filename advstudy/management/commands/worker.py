@@ -13,7 +13,7 @@ from attacks.management import base
 
 class Command(base.Command):
     help = "Run one Celery worker. Start one for each core that you can spare, on any machine."
-    needs_database = offers_json = False
+    offers_json = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--until-input-ends", action="store_true", help=SUPPRESS)
