@@ -62,7 +62,7 @@ def _others_leave() -> bool:
 def _seize_sqlite() -> bool:
     """Even an idle connection holds a shared lock on a file in WAL mode, which denies us an exclusive one."""
     try:
-        with connection.cursor() as cursor:
+        with connection.cursor() as cursor, connection.wrap_database_errors:
             cursor.executescript("PRAGMA busy_timeout=0; PRAGMA locking_mode=EXCLUSIVE; BEGIN IMMEDIATE; COMMIT")
     except OperationalError:
         connection.close()  # or the half-taken lock would keep that server's new connections out
