@@ -11,8 +11,7 @@ from django.http.response import HttpResponseBase
 from django.views.decorators.cache import never_cache
 
 from advstudy.accounts.roles import Role, role_of
-
-View = Callable[..., HttpResponseBase]
+from advstudy.views import View
 
 
 def _at_least(role: Role) -> Callable[[View], View]:

@@ -7,7 +7,6 @@ import json
 import re
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -44,7 +43,7 @@ def released_code(tmp_path_factory):
     if archive.returncode:
         pytest.skip("needs the repository's history")
     folder = tmp_path_factory.mktemp("released")
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
     return folder
 
 
