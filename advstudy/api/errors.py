@@ -7,14 +7,14 @@ from typing import Any, TypedDict
 from django.core.exceptions import NON_FIELD_ERRORS, RequestDataTooBig
 from django.core.exceptions import ValidationError as ModelError
 from django.db import OperationalError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from rest_framework import views
 from rest_framework.exceptions import APIException, NotFound, ValidationError
 from rest_framework.response import Response
 
 from advstudy.api.json import dumps
-from advstudy.server.proxy import View
+from advstudy.views import View
 from attacks.errors import InputError, WrongState
 from attacks.formats import limits
 
@@ -74,13 +74,13 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
 def middleware(get_response: View) -> View:
     """Outermost, to reshape the error pages that Django and the other middleware make."""
 
-    def respond(request: HttpRequest) -> HttpResponse:
+    def respond(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith(PREFIX):
             return get_response(request)
         # A redirect to the other spelling would turn a POST into a GET.
         request.path_info = request.path_info.removesuffix("/")
         response = get_response(request)
-        if response.status_code >= 400 and not isinstance(response, Response):
+        if response.status_code >= 400 and isinstance(response, HttpResponse) and not isinstance(response, Response):
             response.content = dumps(_error(response.status_code, "", {}))
             response["Content-Type"], response["Content-Length"] = "application/json", len(response.content)
         add_never_cache_headers(response)
