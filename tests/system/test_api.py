@@ -1,35 +1,10 @@
-import os
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
-from tests.samples import REVIEWS
-
-MANUAL = Path(__file__).resolve().parents[2] / "docs" / "api.md"
+from tests.manual import DOCS, check_api_example
 
 
-def test_the_manuals_example_goes_from_a_file_to_a_table(installation, tmp_path):
-    address = installation.serve()
-    token = installation.run("add_token", "admin").stdout.strip()
-    shutil.copy(REVIEWS, tmp_path / "reviews.csv")
-    [example] = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
-    checks = (
-        "assert len(answers) > 100 and answers['simulated'].all() and answers['text'].str.len().min() > 0\n"
-        "assert set(answers['method'].dropna()) == {'greedy', 'cv', 'original'}"
-    )
-    environment = os.environ | {"ADVSTUDY_URL": address, "ADVSTUDY_TOKEN": token}
-    finished = subprocess.run(
-        [sys.executable, "-c", example + checks],
-        cwd=tmp_path,
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=180,
-    )
-    assert finished.returncode == 0, finished.stderr
-    assert f"Hand out: {address}/s/" in finished.stdout and "similarity" in finished.stdout
+def test_the_manuals_example_goes_from_a_file_to_a_table(installation):
+    check_api_example(DOCS / "api.md", installation, installation.serve())
 
 
 def test_a_token_from_the_dashboard_works_in_the_reference_with_no_third_party(installation, browser):
