@@ -152,11 +152,12 @@ CONTENT_SECURITY_POLICY = {
 API_REQUESTS_PER_MINUTE = env.int("ADVSTUDY_API_REQUESTS_PER_MINUTE", default=3000)  # for a user, in a web process
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["advstudy.api.access.TokenAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["advstudy.api.access.ResearchersWrite"],
     "DEFAULT_THROTTLE_CLASSES": ["advstudy.api.access.Throttle"],
-    "DEFAULT_RENDERER_CLASSES": ["advstudy.api.json.Renderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "advstudy.api.json.Negotiation",
-    "DEFAULT_SCHEMA_CLASS": "advstudy.api.schema.EndpointSchema",
+    "DEFAULT_RENDERER_CLASSES": ["advstudy.api.json.OrjsonRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["advstudy.api.json.OrjsonParser"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "advstudy.api.json.AlwaysJson",
+    "DEFAULT_SCHEMA_CLASS": "advstudy.api.schema.StrictSchema",
     "EXCEPTION_HANDLER": "advstudy.api.errors.handle",
     "NON_FIELD_ERRORS_KEY": "__all__",  # as in Django's models
     "DATETIME_FORMAT": None,  # left to the renderer

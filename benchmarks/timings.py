@@ -21,6 +21,7 @@ from django.db import connection
 from django.test import Client
 
 from attacks.engine.recipes import METHODS, Recipe
+from tests.advstudy.api.endpoints import endpoints
 from tests.samples import as_csv, reviews
 from tests.system.installation import new_database
 
@@ -95,13 +96,10 @@ def fill(caller, texts, answers):
 
 
 def time_reads(caller, answers):
-    from advstudy.api.urls import ENDPOINTS
-
-    for endpoint in ENDPOINTS:
-        if endpoint.method == "get" and not endpoint.route.startswith(("uploads/", "victims/", "jobs/")):
-            route = endpoint.route.replace("<int:pk>", "1").replace("<slug:name>", "similarity")
-            if not route.endswith("plan"):
-                caller.time("GET", route.replace("<slug:extension>", "csv"))
+    for endpoint in endpoints():
+        elsewhere = endpoint.route.startswith(("uploads/", "victims/", "jobs/")) or endpoint.name == "read_plan"
+        if endpoint.method == "GET" and not elsewhere:
+            caller.time("GET", endpoint.path())
     for query in [
         "limit=1000&texts=true",
         f"limit=1000&cursor={answers - 2000}",

@@ -1,1 +1,1 @@
-"""The REST API. `sections` holds the endpoints; the other modules hold what is true of them all."""
+"""The REST API. `resources` holds its view sets; the other modules hold what is true of them all."""

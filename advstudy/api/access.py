@@ -1,12 +1,16 @@
-"""Who is calling, and how often they may."""
+"""Who is calling, what they may do, and how often."""
+
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
+from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
 
+from advstudy.accounts.roles import Role
 from advstudy.accounts.tokens import use_token
 from advstudy.models import Token
 
@@ -24,6 +28,20 @@ class TokenAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class ResearchersWrite(BasePermission):
+    message = "This needs a researcher's token that is not read-only."
+    open_to_readers: tuple[str, ...] = ("GET",)
+
+    def has_permission(self, request: Any, view: Any) -> bool:
+        if request.method not in view.allowed_methods:
+            return True  # it gets a 405, as it would with any token
+        return request.method in self.open_to_readers or request.auth.role >= Role.RESEARCHER
+
+
+class ResearchersOnly(ResearchersWrite):
+    open_to_readers = ()
 
 
 class Throttle(UserRateThrottle):

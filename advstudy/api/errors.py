@@ -13,6 +13,7 @@ from rest_framework import views
 from rest_framework.exceptions import APIException, NotFound, ValidationError
 from rest_framework.response import Response
 
+from advstudy.api.access import ResearchersWrite
 from advstudy.api.json import dumps
 from advstudy.views import View
 from attacks.errors import InputError, WrongState
@@ -25,7 +26,7 @@ PREFIX = "/api/"
 MEANINGS = {
     400: ("invalid", "The request is malformed, or asks for something that cannot be done."),
     401: ("not_authenticated", "The token is missing, unknown or revoked."),
-    403: ("forbidden", "This needs a researcher's token that is not read-only."),
+    403: ("forbidden", ResearchersWrite.message),
     404: ("not_found", "There is nothing at this address. The reference is at /api/v1/docs."),
     405: ("method_not_allowed", "This address does not take this method."),
     409: ("conflict", "The study is not in a state for this."),
@@ -38,7 +39,7 @@ MEANINGS = {
 }
 
 
-class Problem(TypedDict):
+class ErrorReport(TypedDict):
     code: str
     message: str
     fields: dict[str, list[str]]
@@ -47,7 +48,10 @@ class Problem(TypedDict):
 class Error(TypedDict):
     """`message` tells the whole story. `fields` repeats it by the key or filter at fault, if there is one."""
 
-    error: Problem
+    error: ErrorReport
+
+
+CONFLICT = {409: Error}  # for the `responses` of an endpoint that depends on a study's state
 
 
 class Refusal(APIException):

@@ -8,7 +8,6 @@ from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
 LARGEST_ID = 2**63 - 1
-LARGEST_NUMBER = 2**31 - 1
 
 # The framework would take 5 for "5" and "no" for false.
 _JSON_TYPES: list[tuple[type, tuple[type, ...], str]] = [
@@ -18,10 +17,6 @@ _JSON_TYPES: list[tuple[type, tuple[type, ...], str]] = [
     (serializers.IntegerField, (int, float), "a whole number"),
     (serializers.RelatedField, (int, float), "an id"),
 ]
-
-
-class Nothing(serializers.Serializer):
-    pass
 
 
 def reference(rows: QuerySet, **options: Any) -> serializers.PrimaryKeyRelatedField:
@@ -34,29 +29,27 @@ def reference(rows: QuerySet, **options: Any) -> serializers.PrimaryKeyRelatedFi
     )
 
 
-def read_form(shape: type[serializers.Serializer], form: QueryDict) -> dict[str, Any]:
+def read_form(serializer: serializers.Serializer, form: QueryDict) -> dict[str, Any]:
     """A query string, or a multipart body."""
     if repeated := [key for key, values in form.lists() if len(values) > 1]:
         raise ValidationError({key: ["Give this only once."] for key in repeated})
     if empty := [key for key, value in form.items() if value == ""]:
         raise ValidationError({key: ["Give this a value, or leave it out."] for key in empty})
-    return _validated(shape(data=form.dict()))
+    return _validated(serializer, form.dict())
 
 
-def read_json(shape: type[serializers.Serializer], body: dict[str, Any]) -> dict[str, Any]:
-    serializer = shape(data=body)
+def read_json(serializer: serializers.Serializer, body: dict[str, Any]) -> dict[str, Any]:
     for key, value in body.items():
         if key in serializer.fields:
             _check_type(serializer.fields[key], value, key)
-    return _validated(serializer)
+    return _validated(serializer, body)
 
 
-def _validated(serializer: serializers.Serializer) -> dict[str, Any]:
-    if unknown := [key for key in serializer.initial_data if key not in serializer.fields]:
+def _validated(serializer: serializers.Serializer, data: dict[str, Any]) -> dict[str, Any]:
+    if unknown := [key for key in data if key not in serializer.fields]:
         offer = f"Choose from: {', '.join(serializer.fields)}." if serializer.fields else "This takes none."
         raise ValidationError({unknown[0][:100]: [f"There is no such key. {offer}"]})
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    return serializer.run_validation(data)
 
 
 def _check_type(field: serializers.Field, value: object, key: str) -> None:

@@ -19,7 +19,7 @@ def dumps(data: object) -> bytes:
     return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
 
 
-class Renderer(BaseRenderer):
+class OrjsonRenderer(BaseRenderer):
     media_type = "application/json"
     format = "json"
     charset = None
@@ -28,7 +28,7 @@ class Renderer(BaseRenderer):
         return b"" if data is None else dumps(data)
 
 
-class Parser(BaseParser):
+class OrjsonParser(BaseParser):
     media_type = "application/json"
 
     def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> dict[str, Any]:
@@ -42,13 +42,13 @@ class Parser(BaseParser):
         return body
 
 
-class Negotiation(DefaultContentNegotiation):
+class AlwaysJson(DefaultContentNegotiation):
     """The address alone says what comes back, so no Accept header is refused."""
 
     def select_renderer(
         self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
     ) -> tuple[BaseRenderer, str]:
-        return Renderer(), Renderer.media_type
+        return OrjsonRenderer(), OrjsonRenderer.media_type
 
 
 def _check_storable(value: object, levels_left: int) -> None:

@@ -1,18 +1,18 @@
 """Pages in the order of a key that only grows, so that rows which arrive or go meanwhile shift nothing."""
 
 import time
-from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.db import connection
-from django.db.models import Max, Model, QuerySet
+from django.db.models import Max, Model
 from rest_framework import serializers
+from rest_framework.pagination import BasePagination
+from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from advstudy.api.endpoints import Call
 from advstudy.api.errors import Refusal
 from advstudy.api.inputs import LARGEST_ID
-from advstudy.api.outputs import name_of
 from annotation.views.links import public_link
 
 LONGEST_WAIT_FOR_WRITERS = 5.0
@@ -30,33 +30,33 @@ def cursor_field() -> serializers.IntegerField:
     )
 
 
-class PageQuery(serializers.Serializer):
-    cursor = cursor_field()
-    limit = serializers.IntegerField(default=100, min_value=1, max_value=1000, help_text="Rows on a page.")
+class KeyPagination(BasePagination):
+    """The cursor is the last row's `cursor_key`, which is its id unless the view says otherwise."""
 
+    def query_fields(self) -> dict[str, serializers.Field]:
+        limit = serializers.IntegerField(default=100, min_value=1, max_value=1000, help_text="Rows on a page.")
+        return {"cursor": cursor_field(), "limit": limit}
 
-class Page(serializers.Serializer):
-    next = serializers.CharField(allow_null=True, help_text="The address of the next page, if there is one yet.")
-    cursor = serializers.IntegerField(allow_null=True, help_text="Where this page ends. Keep it to ask for more later.")
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
+        """The page is still a query set, so that a report can read its own columns from it."""
+        key, cursor, limit = view.cursor_key, view.query.get("cursor"), view.query["limit"]
+        later = queryset if cursor is None else queryset.filter(**{f"{key}__gt": cursor})
+        keys = list(later.order_by(key).values_list(key, flat=True)[: limit + 1])
+        self.cursor = keys[:limit][-1] if keys else cursor
+        following = replace_query_param(request.get_full_path(), "cursor", self.cursor)
+        self.next = public_link(request, following) if len(keys) > limit else None
+        return queryset.filter(**{f"{key}__in": keys[:limit]}).order_by(key)
 
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"next": self.next, "cursor": self.cursor, "results": data})
 
-def page_of(row: type[serializers.Serializer]) -> type[Page]:
-    return type(f"{name_of(row)}Page", (Page,), {"results": row(many=True)})
-
-
-def paginate(
-    call: Call, rows: QuerySet, *, key: str = "pk", load: Callable[[QuerySet], Iterable[Any]] = list
-) -> dict[str, Any]:
-    """`load` turns the page's share of `rows` into results."""
-    cursor, limit = call.query.get("cursor"), call.query["limit"]
-    later = rows if cursor is None else rows.filter(**{f"{key}__gt": cursor})
-    keys = list(later.order_by(key).values_list(key, flat=True)[: limit + 1])
-    if not keys:
-        return {"next": None, "cursor": cursor, "results": []}
-    cursor = keys[:limit][-1]
-    following = public_link(call.request, replace_query_param(call.request.get_full_path(), "cursor", cursor))
-    results = load(rows.filter(**{f"{key}__in": keys[:limit]}).order_by(key))
-    return {"next": following if len(keys) > limit else None, "cursor": cursor, "results": results}
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        keys = {
+            "next": {"type": ["string", "null"], "description": "The address of the next page, if there is one yet."},
+            "cursor": {"type": ["integer", "null"], "description": "Where this page ends. Keep it to ask for more."},
+            "results": schema,
+        }
+        return {"type": "object", "properties": keys, "required": list(keys)}
 
 
 def last_settled_id(model: type[Model]) -> int:

@@ -1,102 +1,96 @@
-"""The OpenAPI schema, read off the endpoints' declarations."""
+"""What the OpenAPI schema says of every endpoint, so that a view set need only add what is its own."""
 
+import re
 from inspect import getdoc
-from typing import Any, cast
+from typing import Any, is_typeddict
 
-from drf_spectacular.extensions import (
-    OpenApiAuthenticationExtension,
-    OpenApiSerializerExtension,
-    OpenApiSerializerFieldExtension,
-)
+from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import append_meta, resolve_type_hint
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter
 
-from advstudy.accounts.roles import Role
 from advstudy.api.access import TokenAuthentication
-from advstudy.api.endpoints import Endpoint, Resource
 from advstudy.api.errors import MEANINGS, Error
-from advstudy.api.inputs import Nothing
-from advstudy.api.outputs import AsIs, Shaped, as_is
 
-ErrorSerializer = as_is(Error)
+_VERBS = {"retrieve": "read", "create": "create", "partial_update": "edit", "destroy": "delete"}
+_SUCCESSES = {202: "The job, which may be done already."}
+_FILE = {"type": "string", "format": "binary"}
 
 
-class EndpointSchema(AutoSchema):
-    @property
-    def endpoint(self) -> Endpoint:
-        return cast(Resource, self.view).endpoints[self.method.lower()]
+class StrictSchema(AutoSchema):
+    """Describes the actions of a `StrictViewSet`."""
+
+    view: Any
 
     def get_operation_id(self) -> str:
-        return self.endpoint.function.__name__
-
-    def get_tags(self) -> list[str]:
-        return [self.endpoint.section]
+        """As in list_runs, read_run, cancel_run, read_plan and export_table."""
+        action, noun = self.view.action, self.view.basename
+        if action in ("list", "export"):
+            return f"{action}_{re.sub('y$', 'ie', noun)}s"
+        if self.method == "GET" and action not in _VERBS:
+            return f"{'export' if '.' in self.path else 'read'}_{action}"
+        return f"{_VERBS.get(action, action)}_{noun}"
 
     def get_summary(self) -> str:
-        return str(getdoc(self.endpoint.function)).partition("\n")[0].removesuffix(".")
+        """The first line of the action's docstring. Failing that, its id in words."""
+        docstring = getdoc(getattr(self.view, self.view.action))
+        return (docstring or self.get_operation_id().replace("_", " ").capitalize()).split("\n")[0].removesuffix(".")
 
     def get_description(self) -> str:  # type: ignore[override]
-        details = str(getdoc(self.endpoint.function)).partition("\n")[2]
-        return (details + ("\n\nFor researchers." if self.endpoint.role > Role.READER else "")).strip()
+        details = str(super().get_description()).removeprefix(f"{self.get_summary()}.")
+        return (details + ("\n\nFor researchers." if self._needs_researcher() else "")).strip()
 
     def get_override_parameters(self) -> list[Any]:
-        parameters: list[Any] = [] if self.endpoint.query is Nothing else [self.endpoint.query]
-        if "<int:pk>" in self.endpoint.route:
-            parameters.append(OpenApiParameter("id", int, "path"))
-        if "extension>" in self.endpoint.route:
-            parameters.append(OpenApiParameter("extension", str, "path", enum=list(self.endpoint.files)))
-        return [*parameters, OpenApiParameter("Retry-After", int, "header", response=[429])]
+        query = self.view.get_query_serializer()
+        extension = OpenApiParameter("extension", str, "path", enum=list(self.view.formats))
+        return ([query] if query.fields else []) + ([extension] if "{extension}" in self.path else [])
+
+    def get_filter_backends(self) -> list[Any]:
+        return []  # the query's serializer has their fields
 
     def get_request_serializer(self) -> Any:
-        return None if self.endpoint.body is Nothing else self.endpoint.body
+        return self.view.body_serializers.get(self.view.action)
 
-    def get_examples(self) -> list[OpenApiExample]:
-        example = self.endpoint.example
-        return [OpenApiExample("Usual", dict(example), request_only=True)] if example else []
+    def get_paginated_name(self, serializer_name: str) -> str:
+        return f"{serializer_name}Page"
 
-    def get_response_serializers(self) -> Any:
-        endpoint = self.endpoint
-        errors = {
-            403: endpoint.role > Role.READER,
-            404: "<" in endpoint.route,
-            409: endpoint.conflicts,
-            **dict.fromkeys([411, 413, 415], endpoint.takes_body),
-            **dict.fromkeys([400, 401, 429, 503], True),
-        }
-        return self._successes() | {
-            status: OpenApiResponse(ErrorSerializer, MEANINGS[status][1]) for status in sorted(errors) if errors[status]
-        }
+    def get_operation(self, *args: Any, **kwargs: Any) -> Any:
+        operation: Any = super().get_operation(*args, **kwargs)
+        responses = operation["responses"]
+        if "{extension}" in self.path:
+            files = {kind.partition(";")[0]: {"schema": _FILE} for kind in self.view.formats.values()}
+            responses["200"]["content"] = files | responses["200"].get("content", {})
+        error = {"application/json": {"schema": self.resolve_serializer(Error, "response").ref}}  # type: ignore[arg-type]
+        responses |= {str(status): {"content": error} for status in self._usual_errors()}
+        responses["429"]["headers"] = {"Retry-After": {"schema": {"type": "integer"}}}
+        for status in map(int, responses):
+            meaning = MEANINGS[status][1] if status in MEANINGS else _SUCCESSES.get(status, "Done.")
+            responses[str(status)]["description"] = meaning
+        return operation
 
-    def _successes(self) -> dict[Any, OpenApiResponse]:
-        endpoint = self.endpoint
-        if not endpoint.files:
-            meaning = "The job, which may be done already." if endpoint.status == 202 else "Done."
-            return {endpoint.status: OpenApiResponse(endpoint.returns, meaning)}
-        bodies: dict[str, Any] = {kind.partition(";")[0]: OpenApiTypes.BINARY for kind in endpoint.files.values()}
-        if endpoint.returns:
-            bodies["application/json"] = endpoint.returns(many=True)
-        return {(200, kind): OpenApiResponse(body, "The file.") for kind, body in bodies.items()}
+    def _usual_errors(self) -> list[int]:
+        possible = {403: self._needs_researcher(), 404: "{" in self.path}
+        possible |= dict.fromkeys([411, 413, 415], self.method in ("POST", "PATCH"))
+        return [400, 401, 429, 503, *(status for status in possible if possible[status])]
 
-    def _is_list_view(self, serializer: Any = None) -> bool:
-        """The library would guess from the address, and wrap a page in an array."""
-        return getattr(serializer, "many", False)
+    def _needs_researcher(self) -> bool:
+        return any(self.method not in permission.open_to_readers for permission in self.view.get_permissions())
 
 
-class AsIsSchema(OpenApiSerializerExtension):
-    target_class = AsIs
-    match_subclasses = True
+class TypedDictSchema(OpenApiSerializerExtension):
+    """Lets a TypedDict stand for a serializer in `responses`, for what a service gives ready for JSON."""
+
+    target_class = dict
+
+    @classmethod
+    def _matches(cls, instance: Any) -> bool:
+        return is_typeddict(instance)
+
+    def get_name(self, auto_schema: AutoSchema, direction: str) -> str:
+        return self.target.__name__
 
     def map_serializer(self, auto_schema: AutoSchema, direction: str) -> Any:
-        return resolve_type_hint(self.target.shape)
-
-
-class ShapedSchema(OpenApiSerializerFieldExtension):
-    target_class = Shaped
-
-    def map_serializer_field(self, auto_schema: AutoSchema, direction: str) -> Any:
-        return resolve_type_hint(self.target.shape)
+        return resolve_type_hint(self.target)
 
 
 class TokenScheme(OpenApiAuthenticationExtension):
@@ -105,6 +99,10 @@ class TokenScheme(OpenApiAuthenticationExtension):
 
     def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
         return {"type": "http", "scheme": "bearer", "description": "Make a token in the dashboard, under API."}
+
+
+def example_body(**body: Any) -> list[OpenApiExample]:
+    return [OpenApiExample("Usual", body, request_only=True)]
 
 
 def make_exact(result: Any, **context: Any) -> Any:

@@ -29,7 +29,7 @@ class TokenForm(forms.ModelForm):
 def tokens(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     form = TokenForm(request.POST or None)
-    context: dict[str, Any] = {"tokens": user.tokens.all(), "check": public_link(request, reverse("api:read_me"))}
+    context: dict[str, Any] = {"tokens": user.tokens.all(), "check": public_link(request, reverse("api:start-me"))}
     if form.is_valid():
         with errors_into(form):
             # Shown in this very response: a redirect would have to keep the secret in a cookie or the session.

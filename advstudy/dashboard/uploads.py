@@ -1,7 +1,5 @@
 """Upload, preview, confirm."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,6 +12,7 @@ from advstudy.dashboard.upload_forms import ColumnsForm, ExamplesForm, FileForm,
 from attacks.formats.uniform import TextForm
 from attacks.models import Job, Run, Upload
 from attacks.services import catalogue, uploads
+from attacks.services.imports.results import ImportResult
 from attacks.services.imports.texts import find_twin
 
 
@@ -65,7 +64,7 @@ def _read(upload: Upload, columns: dict[str, str]) -> HttpResponse:
     return redirect("dashboard:job", job.pk) if job else redirect("dashboard:upload", upload.pk)
 
 
-def _imported(request: HttpRequest, result: dict[str, Any] | Job) -> HttpResponse:
+def _imported(request: HttpRequest, result: ImportResult | Job) -> HttpResponse:
     if isinstance(result, Job):
         return redirect("dashboard:job", result.pk)
     messages.success(request, "Imported." if result["created"] else "This was imported before, so nothing was added.")

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -14,8 +14,7 @@ from annotation.reports.items import VALIDATED, with_tallies
 from annotation.reports.rows import ITEM_FIGURES, AnswerRow, ItemRow, ValidatedRow
 from attacks.engine.text.edits import Edit, apply_edits
 from attacks.errors import InputError
-from attacks.formats.writers import find_format
-from attacks.services.exports import PAGE_ROWS, Export, paged
+from attacks.services.exports import PAGE_ROWS, RowStream, paged
 
 _KINDS = {kind.value: kind.label for kind in Kind}
 _STRATA = {True: "shared", False: "other"}
@@ -29,18 +28,6 @@ _ANSWER_FIELDS = {
     "original": "item__original",
     "text": "item__edit_rows",
 }
-
-
-class RowStream(NamedTuple):
-    columns: Sequence[str]
-    rows: Iterator[Sequence[object]]
-
-    def export(self, format: str) -> Export:
-        write, content_type, extension = find_format(format)
-        return Export(write(self.columns, self.rows), content_type, extension)
-
-    def dicts(self) -> list[dict[str, Any]]:
-        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
 def filter_answers(

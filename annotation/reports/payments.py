@@ -1,9 +1,9 @@
 """Whom to pay: the one export that holds panel ids."""
 
 from annotation.models import Study
-from annotation.reports.exports import RowStream
 from annotation.reports.rows import PaymentRow
 from annotation.services.exits import outcome_of
+from attacks.services.exports import RowStream
 
 
 def payment_rows(study: Study) -> RowStream:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -63,7 +63,7 @@ class Lease:
             yield
 
     @contextmanager
-    def finishing(self, result: dict[str, Any] | None = None) -> Iterator[None]:
+    def finishing(self, result: Mapping[str, Any] | None = None) -> Iterator[None]:
         """The last such transaction, which marks the job done."""
         with self.saving():
             self._update(status=Status.DONE, done=F("total"), result=result or {})

@@ -1,23 +1,61 @@
 """Data sets and runs as streamed files, which the imports read back to the same texts."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from django.db.models import QuerySet
 
-from attacks.engine.metrics.placement import EDIT_FIGURES
+from attacks.engine.metrics.placement import EDIT_FIGURES, EditMetrics
 from attacks.engine.text.edits import Edit
 from attacks.errors import InputError
 from attacks.formats import textattack
 from attacks.formats.writers import FORMATS, find_format
-from attacks.models import Dataset, Outcome, Run
+from attacks.models import Dataset, Example, Outcome, Run
 
 PAGE_ROWS = 500
 RUN_FORMATS = (*FORMATS, "textattack")
-_EXAMPLE_FIELDS = (
-    *("original", "adversarial", "outcome", "queries", "class_before", "class_after"),
-    *("confidence_before", "confidence_after", *EDIT_FIGURES, "error"),
-)
+
+
+class TextRow(TypedDict):
+    """The label is empty if it is unknown."""
+
+    text: str
+    label: str
+
+
+class _Attempt(TypedDict):
+    original: str
+    adversarial: str
+    outcome: Outcome
+    queries: int | None
+    class_before: str
+    class_after: str
+    confidence_before: float | None
+    confidence_after: float | None
+
+
+_EditFigures = TypedDict("_EditFigures", {name: EditMetrics.__annotations__[name] for name in EDIT_FIGURES})  # type: ignore[misc]
+
+
+class ExampleRow(_Attempt, _EditFigures):
+    """The offsets of `edits` count the code points of `original`."""
+
+    error: str
+    label: str
+    method: str
+    victim: str
+    edits: list[Edit]
+
+
+class DetailedExampleRow(ExampleRow):
+    """An example, with its place in the sample and the time that it took."""
+
+    position: int
+    seconds: float
+
+
+# What a column is made from, where that is not the field of the same name.
+_EXAMPLE_FIELDS = {"label": "text__label", "method": "run__method", "victim": "run__victim", "edits": "edit_rows"}
 
 
 class Export(NamedTuple):
@@ -26,24 +64,42 @@ class Export(NamedTuple):
     extension: str
 
 
+class RowStream(NamedTuple):
+    columns: Sequence[str]
+    rows: Iterator[Sequence[object]]
+
+    def export(self, format: str) -> Export:
+        write, content_type, extension = find_format(format)
+        return Export(write(self.columns, self.rows), content_type, extension)
+
+    def dicts(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+def text_rows(texts: QuerySet) -> RowStream:
+    return RowStream(list(TextRow.__annotations__), paged(texts, "pk", "body", "label"))
+
+
+def example_rows(examples: QuerySet[Example], shape: type[ExampleRow] = ExampleRow) -> RowStream:
+    """In the order of the sample."""
+    columns = list(shape.__annotations__)
+    at = columns.index("edits")
+    stored = paged(examples, "position", *(_EXAMPLE_FIELDS.get(column, column) for column in columns))
+    rows = ((*row[:at], [Edit(*edit)._asdict() for edit in row[at]], *row[at + 1 :]) for row in stored)
+    return RowStream(columns, rows)
+
+
 def export_dataset(dataset: Dataset, format: str) -> Export:
-    write, content_type, extension = find_format(format)
-    return Export(write(["text", "label"], paged(dataset.texts.all(), "pk", "body", "label")), content_type, extension)
+    return text_rows(dataset.texts.all()).export(format)
 
 
 def export_run(run: Run, format: str) -> Export:
-    """Every example so far, in the order of the sample."""
+    """Every example so far."""
     if format not in RUN_FORMATS:
         raise InputError(f"There is no format “{format}”. Choose from: {', '.join(RUN_FORMATS)}.", "format")
     if format == "textattack":
-        write, content_type, extension = FORMATS["csv"]
-        return Export(write(textattack.COLUMNS, _log_rows(run)), content_type, f"textattack.{extension}")
-    write, content_type, extension = FORMATS[format]
-    rows = (
-        (*fields, label, run.method, run.victim, [Edit(*edit)._asdict() for edit in edits])
-        for *fields, label, edits in paged(run.examples.all(), "position", *_EXAMPLE_FIELDS, "text__label", "edit_rows")
-    )
-    return Export(write([*_EXAMPLE_FIELDS, "label", "method", "victim", "edits"], rows), content_type, extension)
+        return RowStream(textattack.COLUMNS, _log_rows(run)).export("csv")._replace(extension="textattack.csv")
+    return example_rows(run.examples.all()).export(format)
 
 
 def paged(rows: QuerySet, key: str, *fields: str, after: int | None = None) -> Iterator[tuple]:

@@ -20,6 +20,7 @@ from attacks.models import Job, Upload, UploadPart
 from attacks.services.imports import staging
 from attacks.services.imports.examples import checked_details, import_examples
 from attacks.services.imports.previews import preview_examples, preview_texts
+from attacks.services.imports.results import ImportPreview, ImportResult
 from attacks.services.imports.texts import check_name_is_free, checked_name, find_twin, import_texts
 
 PART_BYTES = limits.MB
@@ -47,7 +48,7 @@ def start_preview(upload: Upload, *, columns: Mapping[str, str]) -> Job | None:
     return None if upload.preview else _enqueue(upload, "preview", f"Reading {upload}", {})
 
 
-def start_import(upload: Upload, *, name: str, victim: str = "", classes: Sequence[str] = ()) -> dict[str, Any] | Job:
+def start_import(upload: Upload, *, name: str, victim: str = "", classes: Sequence[str] = ()) -> ImportResult | Job:
     """The import's result, or the job that will have it as its own. Once that succeeds, the upload is gone."""
     details: dict[str, Any]
     if upload.kind == Upload.Kind.TEXTS:
@@ -105,12 +106,12 @@ def _upload_of(lease: Lease) -> Upload:
     raise InputError("The uploaded file is no longer here. Upload it again.")
 
 
-def _preview(upload: Upload) -> dict[str, Any]:
+def _preview(upload: Upload) -> ImportPreview:
     with _reassembled(upload) as file:
         return (preview_texts if upload.kind == Upload.Kind.TEXTS else preview_examples)(file, upload.columns)
 
 
-def _import(upload: Upload, details: dict[str, Any], progress: staging.ImportProgress) -> dict[str, Any]:
+def _import(upload: Upload, details: dict[str, Any], progress: staging.ImportProgress) -> ImportResult:
     importer = import_texts if upload.kind == Upload.Kind.TEXTS else import_examples
     with _reassembled(upload) as file:
         result = importer(file=file, columns=upload.columns, progress=progress, **details)

@@ -46,20 +46,20 @@ RULES = {
         Rule(READER, RESEARCHER),
         "api:",
         """
-        read_me read_catalogue list_jobs read_job list_datasets read_dataset list_texts export_texts
-        list_victims read_victim list_runs read_run list_examples export_examples
-        list_studies read_study read_plan read_progress list_volunteers read_volunteer
-        list_study_answers export_study_answers list_answers export_answers list_items export_items export_validated
-        read_results export_table export_chart read_paragraph export_study_archive
+        start-me start-catalogue job-list job-detail dataset-list dataset-detail text-list text-export
+        victim-list victim-detail run-list run-detail example-list example-export
+        study-list study-detail study-plan study-progress study_volunteer-list volunteer-detail
+        study_answer-list study_answer-export answer-list answer-export item-list item-export
+        result-results result-validated result-table result-chart result-paragraph result-archive
         """,
     ),
     **_each(
         Rule(RESEARCHER, RESEARCHER),
         "api:",
         """
-        upload_file read_upload import_upload cancel_job cancel_run
-        copy_study simulate_study launch_study pause_study resume_study close_study
-        read_links list_invitations export_payments exclude_volunteer reinstate_volunteer
+        upload-list upload-detail upload-import job-cancel run-cancel
+        study-copy study-simulate study-launch study-pause study-resume study-close
+        study-links invitation-list result-payments volunteer-exclude volunteer-reinstate
         """,
     ),
 }

@@ -108,7 +108,7 @@ class World:
         query = {
             "dashboard:run_compare": f"?runs={self.runs[0].pk}&runs={self.runs[1].pk}",
             "dashboard:results_answers": "?texts=on",
-            "api:export_answers": "?texts=true",
+            "api:answer-export": "?texts=true",
             "volunteer:study": "?PROLIFIC_PID=newcomer",
         }.get(url.name, "")
         formats = [{}]

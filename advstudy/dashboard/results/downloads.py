@@ -17,6 +17,7 @@ from annotation.reports.paragraph import methods_paragraph
 from annotation.reports.payments import payment_rows
 from annotation.reports.studies import study_report
 from attacks.formats.writers import FORMATS
+from attacks.services.exports import RowStream
 
 
 class AnswerExportForm(forms.Form):
@@ -91,7 +92,7 @@ def _paper_page(request: HttpRequest, study: Study, form: AnswerExportForm) -> H
     return render(request, "dashboard/results/paper.html", context)
 
 
-def _rows_file(study: Study, name: str, rows: exports.RowStream, extension: str) -> StreamingHttpResponse:
+def _rows_file(study: Study, name: str, rows: RowStream, extension: str) -> StreamingHttpResponse:
     if extension not in FORMATS:
         raise Http404
     return study_file(study, name, rows.export(extension))

@@ -22,7 +22,7 @@ class Command(base.Command):
     def run(self, **options: Any) -> dict[str, Any]:
         classes = options["classes"].split(",") if options["classes"] else []
         with file_arguments(options, ROLES) as arguments:
-            return import_examples(victim=options["victim"], classes=classes, **arguments)
+            return dict(import_examples(victim=options["victim"], classes=classes, **arguments))
 
     def describe(self, result: dict[str, Any]) -> str:
         counts = ", ".join(f"{result[key]:,} {key}" for key in ("successful", "failed", "skipped"))

@@ -17,7 +17,7 @@ class Command(base.Command):
 
     def run(self, **options: Any) -> dict[str, Any]:
         with file_arguments(options, ROLES) as arguments:
-            return import_texts(**arguments)
+            return dict(import_texts(**arguments))
 
     def describe(self, result: dict[str, Any]) -> str:
         if result["created"]:

@@ -18,6 +18,7 @@ from attacks.formats.tables import Table
 from attacks.formats.uniform import TextForm
 from attacks.models import Dataset, Example, Outcome, Run, Status
 from attacks.services.imports.originals import Originals
+from attacks.services.imports.results import ImportedRun, ImportResult
 from attacks.services.imports.staging import ImportProgress, InProcess, reading_of, save_in_batches, staged
 from attacks.services.imports.texts import checked_name
 
@@ -32,7 +33,7 @@ def import_examples(
     classes: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     progress: ImportProgress | None = None,
-) -> dict[str, Any]:
+) -> ImportResult:
     """`name` is also the method's, unless the file has a column for that. `classes` names the class numbers, from 0.
 
     Examples that are here already, with the same victim and classes, are not stored again.
@@ -82,7 +83,7 @@ def _reusing_twins(planned: Runs) -> Runs:
     return {key: finished.filter(fingerprint=run.fingerprint).first() or run for key, run in planned.items()}
 
 
-def _store(table: Table, survey: ExampleSurvey, runs: Runs, name: str, progress: ImportProgress) -> dict[str, Any]:
+def _store(table: Table, survey: ExampleSurvey, runs: Runs, name: str, progress: ImportProgress) -> ImportResult:
     new = {key: run for key, run in runs.items() if run.status != Status.DONE}
     if not new:
         result = _result(table, survey, runs, created=False)
@@ -147,16 +148,17 @@ def _compare_with_dataset(run: Run) -> None:
     run.text_form |= reformatting.form
 
 
-def _result(table: Table, survey: ExampleSurvey, runs: Runs, created: bool) -> dict[str, Any]:
+def _result(table: Table, survey: ExampleSurvey, runs: Runs, created: bool) -> ImportResult:
     outcomes, first = survey.outcomes, next(iter(runs.values()))
-    fields = ("id", "name", "method", "victim", "size", *TextForm._fields)
+    made: Any = [{field: getattr(run, field) for field in ImportedRun.__annotations__} for run in runs.values()]
     return {
         "run": first.pk,
-        "runs": [{field: getattr(run, field) for field in fields} for run in runs.values()],
+        "runs": made,
         "originals": first.dataset_id,
         "created": created,
         "successful": outcomes[Outcome.SUCCESSFUL],
         "failed": outcomes[Outcome.FAILED],
         "skipped": outcomes[Outcome.SKIPPED],
         "errors": outcomes[Outcome.ERROR],
-    } | reading_of(table)
+        **reading_of(table),
+    }

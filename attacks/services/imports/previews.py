@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from functools import reduce
 from operator import or_
-from typing import IO, Any
+from typing import IO
 
 from attacks.errors import InputError
 from attacks.formats.example_survey import survey_examples
@@ -12,30 +12,31 @@ from attacks.formats.examples import open_examples
 from attacks.formats.tables import MissingColumns, Table
 from attacks.formats.texts import open_texts, survey_texts
 from attacks.services.imports.originals import Originals
+from attacks.services.imports.results import ImportPreview
 from attacks.services.imports.staging import reading_of
 
 
-def preview_texts(file: IO[bytes], columns: Mapping[str, str]) -> dict[str, Any]:
+def preview_texts(file: IO[bytes], columns: Mapping[str, str]) -> ImportPreview:
     return _preview(open_texts(file, columns), _describe_texts)
 
 
-def preview_examples(file: IO[bytes], columns: Mapping[str, str]) -> dict[str, Any]:
+def preview_examples(file: IO[bytes], columns: Mapping[str, str]) -> ImportPreview:
     return _preview(open_examples(file, columns), _describe_examples)
 
 
-def _preview(opening: AbstractContextManager[Table], describe: Callable[[Table], dict[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _preview(opening: AbstractContextManager[Table], describe: Callable[[Table], ImportPreview]) -> ImportPreview:
+    found: ImportPreview = {}
     try:
         with opening as table:
             found = {"headers": table.headers, "columns": table.columns}
-            return found | describe(table) | reading_of(table)
+            return {**found, **describe(table), **reading_of(table)}
     except MissingColumns as error:
         return {"headers": error.headers, "columns": error.columns, "error": str(error), "unrecognised": True}
     except InputError as error:
         return found | {"error": str(error)}
 
 
-def _describe_texts(table: Table) -> dict[str, Any]:
+def _describe_texts(table: Table) -> ImportPreview:
     survey = survey_texts(table)
     return {
         "size": survey.size,
@@ -45,9 +46,10 @@ def _describe_texts(table: Table) -> dict[str, Any]:
     }
 
 
-def _describe_examples(table: Table) -> dict[str, Any]:
+def _describe_examples(table: Table) -> ImportPreview:
     survey = survey_examples(table)
     originals = Originals(survey.sources)
+    form = reduce(or_, (run.reformatting.form for run in survey.runs.values()))
     return {
         "size": survey.outcomes.total(),
         "outcomes": dict(survey.outcomes),
@@ -57,6 +59,7 @@ def _describe_examples(table: Table) -> dict[str, Any]:
         "class_numbers": survey.class_numbers,
         "class_names": originals.names_in_order(survey.class_numbers),
         "home": originals.home.name if originals.home else "",
-        **reduce(or_, (run.reformatting.form for run in survey.runs.values()))._asdict(),
+        "lowercased": form.lowercased,
+        "respaced": form.respaced,
         "sample": [example._asdict() for example in survey.sample],
     }

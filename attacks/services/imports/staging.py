@@ -1,6 +1,6 @@
 """Writing an import out of sight, and clearing up after one that never finished."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 from typing import Any, Protocol, TypeVar
@@ -12,6 +12,7 @@ from django.utils import timezone
 from attacks.formats.tables import Table
 from attacks.models import Dataset, Run, Status
 from attacks.services.deletion import delete_run, erase_dataset
+from attacks.services.imports.results import RowProblem, TableReading
 
 BATCH_ROWS = 1_000
 BATCH_CHARACTERS = 2_000_000
@@ -25,7 +26,7 @@ class ImportProgress(Protocol):
 
     def report(self, done: int, total: int) -> None: ...
 
-    def finishing(self, result: dict[str, Any] | None = None) -> AbstractContextManager[None]: ...
+    def finishing(self, result: Mapping[str, Any] | None = None) -> AbstractContextManager[None]: ...
 
 
 class InProcess:
@@ -37,7 +38,7 @@ class InProcess:
     def report(self, done: int, total: int) -> None:
         self._report(done, total)
 
-    def finishing(self, result: dict[str, Any] | None = None) -> AbstractContextManager[None]:
+    def finishing(self, result: Mapping[str, Any] | None = None) -> AbstractContextManager[None]:
         return transaction.atomic()
 
 
@@ -82,6 +83,9 @@ def _discard_hidden(model: type[Model], **filters: Any) -> None:
             erase_dataset(dataset)
 
 
-def reading_of(table: Table) -> dict[str, Any]:
+def reading_of(table: Table) -> TableReading:
     """How the file was read, as every import and preview reports it."""
-    return {"columns": table.columns, "problems": [problem._asdict() for problem in table.problems]}
+    return {
+        "columns": table.columns,
+        "problems": [RowProblem(line=line, message=message) for line, message in table.problems],
+    }

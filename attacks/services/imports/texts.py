@@ -1,7 +1,7 @@
 """Labelled texts become a data set."""
 
 from collections.abc import Mapping
-from typing import IO, Any
+from typing import IO
 
 from django.db import IntegrityError
 
@@ -11,12 +11,13 @@ from attacks.formats import cells
 from attacks.formats.tables import Table
 from attacks.formats.texts import TextSurvey, open_texts, read_texts, survey_texts
 from attacks.models import Dataset, Text
+from attacks.services.imports.results import ImportResult
 from attacks.services.imports.staging import ImportProgress, InProcess, reading_of, save_in_batches, staged
 
 
 def import_texts(
     *, file: IO[bytes], name: str, columns: Mapping[str, str] | None = None, progress: ImportProgress | None = None
-) -> dict[str, Any]:
+) -> ImportResult:
     """Texts that are here already, under any name, are not stored again: the result then has `created` false."""
     progress = progress or InProcess()
     name = checked_name(name)
@@ -55,7 +56,7 @@ def check_name_is_free(name: str) -> None:
         raise InputError(f"There is already a data set called “{name}”, with other texts. Choose another name.", "name")
 
 
-def _store(table: Table, survey: TextSurvey, name: str, progress: ImportProgress) -> dict[str, Any]:
+def _store(table: Table, survey: TextSurvey, name: str, progress: ImportProgress) -> ImportResult:
     labels, size = dict(sorted(survey.labels.items())), survey.size
     with staged(Dataset(name=name, size=size, labels=labels, fingerprint=survey.fingerprint)) as dataset:
         texts = (
@@ -70,6 +71,12 @@ def _store(table: Table, survey: TextSurvey, name: str, progress: ImportProgress
     return result
 
 
-def _result(dataset: Dataset, table: Table, created: bool) -> dict[str, Any]:
-    about = {"dataset": dataset.pk, "name": dataset.name, "created": created}
-    return about | {"imported": dataset.size, "labels": dataset.labels} | reading_of(table)
+def _result(dataset: Dataset, table: Table, created: bool) -> ImportResult:
+    return {
+        "dataset": dataset.pk,
+        "name": dataset.name,
+        "created": created,
+        "imported": dataset.size,
+        "labels": dataset.labels,
+        **reading_of(table),
+    }

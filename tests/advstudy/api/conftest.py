@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import cache
 
 import pytest
 from django.core.cache import cache as throttle_history
@@ -11,11 +10,7 @@ from django.test import Client
 from jsonschema import Draft202012Validator
 
 from advstudy.accounts.tokens import make_token
-
-
-@cache
-def published_schema():
-    return Client().get("/api/v1/schema").json()
+from tests.advstudy.api.endpoints import published_schema
 
 
 class Api:

@@ -2,6 +2,7 @@ import pytest
 from django.db import OperationalError
 
 from advstudy.server.request_size import LARGEST_REQUEST
+from tests.advstudy.api.endpoints import endpoints
 
 
 def error_of(response, status):
@@ -85,6 +86,20 @@ def test_no_key_of_a_body_is_ignored_or_guessed_at(api, dataset, mistake):
     error = api.post("runs", 400, dataset=dataset.pk, methods=["cv"], **mistake)
     assert list(error["fields"]) == list(mistake)
     assert api.all("runs") == []
+
+
+def test_no_endpoint_passes_over_an_unknown_key(api):
+    for endpoint in endpoints():
+        path = f"/api/v1/{endpoint.path()}"
+        assert list(error_of(api.client.generic(endpoint.method, f"{path}?oops=1"), 400)["fields"]) == ["oops"]
+        if endpoint.name != "upload_file":
+            response = api.client.generic(endpoint.method, path, '{"oops": 1}', "application/json")
+            assert list(error_of(response, 400)["fields"]) == ["oops"]
+
+
+@pytest.mark.parametrize("query", ["simulated=maybe", "state=deleted", "name="])
+def test_a_filter_set_is_as_strict(api, query):
+    assert list(error_of(api.client.get(f"/api/v1/studies?{query}"), 400)["fields"]) == [query.partition("=")[0]]
 
 
 def test_an_action_without_options_takes_none(api):

@@ -12,7 +12,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from advstudy.api.urls import ENDPOINTS
+from advstudy.api.urls import router
 from attacks.models import Job, TrainedVictim
 from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_study
 from tests.samples import as_csv, reviews
@@ -32,7 +32,9 @@ def test_the_schema_is_valid_complete_and_made_without_a_warning():
     schema = SchemaGenerator().get_schema(public=True)
     assert not GENERATOR_STATS
     validate_schema(schema)
-    assert sum(map(len, schema["paths"].values())) == len(ENDPOINTS)
+    assert sum(map(len, schema["paths"].values())) == sum(
+        len(url.callback.actions.keys() - {"head"}) for url in router.urls
+    )
     assert "'nullable'" not in str(schema)  # OpenAPI 3.1 would pass over it
 
 

@@ -7,9 +7,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from advstudy.api.urls import ENDPOINTS
+from advstudy.accounts.roles import Role
 from annotation.models import Study
 from annotation.reports.studies import study_report
+from tests.advstudy.api.endpoints import endpoints
 from tests.annotation.answered import answered_study
 from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_study
 
@@ -99,12 +100,12 @@ def test_results_are_those_of_the_dashboard(api):
 
 def readings_of(api, study):
     """Path -> text, of all that this token may read about a study."""
-    for endpoint in ENDPOINTS:
-        if endpoint.method == "get" and endpoint.route.startswith("studies/") and endpoint.role <= api.token.role:
-            route = endpoint.route.replace("<int:pk>", str(study)).replace("<slug:name>", "similarity")
-            for extension in endpoint.files or [""]:
-                content = api.get(path := route.replace("<slug:extension>", extension))
-                if extension == "zip":
+    for endpoint in endpoints():
+        allowed = api.token.role > Role.READER or not endpoint.for_researchers
+        if endpoint.method == "GET" and endpoint.route.startswith("studies/") and allowed:
+            for extension in endpoint.extensions or [""]:
+                content = api.get(path := endpoint.path(study, extension))
+                if path.endswith(".zip"):
                     archive = zipfile.ZipFile(io.BytesIO(content))
                     content = b"".join(map(archive.read, archive.namelist()))
                 yield path, content.decode() if isinstance(content, bytes) else json.dumps(content)

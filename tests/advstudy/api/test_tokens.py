@@ -1,5 +1,4 @@
 import json
-import re
 from io import StringIO
 
 import pytest
@@ -7,8 +6,8 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 
 from advstudy.accounts.roles import Role, give_role
-from advstudy.api.urls import ENDPOINTS
 from advstudy.models import Token
+from tests.advstudy.api.endpoints import endpoints
 
 PRIVATE_READS = {"read_upload", "read_links", "list_invitations", "export_payments"}
 
@@ -18,7 +17,7 @@ def me(secret):
 
 
 def address(endpoint):
-    return "/api/v1/" + re.sub("<.*?>", "1", endpoint.route.replace("<slug:extension>", "csv"))
+    return "/api/v1/" + endpoint.path()
 
 
 def test_a_token_is_shown_once_and_only_its_hash_is_kept(researcher):
@@ -63,14 +62,15 @@ def test_reading_does_not_write_every_time(api, django_assert_num_queries):
 
 
 def test_every_endpoint_needs_a_token_and_a_session_is_none(researcher):
-    assert {researcher.generic(e.method.upper(), address(e)).status_code for e in ENDPOINTS} == {401}
+    assert {researcher.generic(e.method, address(e)).status_code for e in endpoints()} == {401}
 
 
 def test_a_read_only_token_changes_nothing_and_sees_nothing_private(api_for, researcher):
     client = api_for(researcher.user, read_only=True).client
-    for endpoint in ENDPOINTS:
-        refused = client.generic(endpoint.method.upper(), address(endpoint)).status_code == 403
-        assert refused == (endpoint.method != "get" or endpoint.function.__name__ in PRIVATE_READS), endpoint.route
+    for endpoint in endpoints():
+        refused = client.generic(endpoint.method, address(endpoint)).status_code == 403
+        assert refused == (endpoint.method != "GET" or endpoint.name in PRIVATE_READS), endpoint.route
+        assert refused == endpoint.for_researchers, endpoint.route
 
 
 def test_the_command_prints_a_token(researcher):

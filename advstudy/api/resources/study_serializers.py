@@ -4,8 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from advstudy.api.base import ReadOnlySerializer
 from advstudy.api.inputs import reference
-from advstudy.api.outputs import Record, Shaped
 from annotation.design.study_templates import TEMPLATES
 from annotation.models import Method, Study
 from annotation.questions import TASKS
@@ -41,25 +41,27 @@ class NewStudySerializer(StudyChangesSerializer):
         fields = ("template", *StudyChangesSerializer.Meta.fields)
 
 
-class StudyMethodSerializer(Record):
-    recipe = Shaped(dict[str, Any], help_text="Empty for an import.")
+class StudyMethodSerializer(ReadOnlySerializer):
+    recipe = serializers.DictField(help_text="Empty for an import.")
 
     class Meta:
         model = Method
         fields = ("name", "run", "victim", "dataset", "successful", "attempted", "shared", "recipe")
 
 
-class StudySerializer(Record):
+class StudySerializer(ReadOnlySerializer):
     simulated = serializers.BooleanField(help_text="Whether a program gave its answers.")
-    simulation = Shaped(dict[str, Any] | None, help_text="The true effects, if so.")
+    simulation = serializers.DictField(allow_null=True, help_text="The true effects, if so.")
     launching = serializers.BooleanField(help_text="Whether a job is launching this draft.")
     methods = StudyMethodSerializer(many=True, help_text="Frozen at launch.")
-    labels = Shaped(list[str], help_text="The label task's classes, in the order offered.")
-    per_volunteer = Shaped(dict[str, int])
-    scale = Shaped(list[str])
-    class_names = Shaped(dict[str, str])
-    questions = Shaped(dict[str, str])
-    task_instructions = Shaped(dict[str, str])
+    labels = serializers.ListField(
+        child=serializers.CharField(), help_text="The label task's classes, in the order offered."
+    )
+    per_volunteer = serializers.DictField(child=serializers.IntegerField())
+    scale = serializers.ListField(child=serializers.CharField())
+    class_names = serializers.DictField(child=serializers.CharField())
+    questions = serializers.DictField(child=serializers.CharField())
+    task_instructions = serializers.DictField(child=serializers.CharField())
 
     class Meta:
         model = Study
@@ -70,7 +72,7 @@ class StudySerializer(Record):
         )
 
 
-class LinksSerializer(Record):
+class LinksSerializer(ReadOnlySerializer):
     simulated = serializers.BooleanField()
     join = serializers.CharField(allow_null=True, help_text="To hand out. Null for a study entered by invitation.")
 
@@ -105,7 +107,7 @@ class PlanSerializer(serializers.Serializer):
     shared_sources = serializers.IntegerField(source="plan.shared_sources", help_text="Flipped by every method.")
     tasks = TaskPlanSerializer(source="plan.tasks", many=True)
     methods = StudyMethodSerializer(source="plan.methods", many=True)
-    notes = Shaped(list[str], source="plan.notes")
+    notes = serializers.ListField(child=serializers.CharField(), source="plan.notes")
     needed = NeededSerializer(allow_null=True, help_text="The size that would find `difference`.")
 
 

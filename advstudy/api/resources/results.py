@@ -1,0 +1,112 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from advstudy.api.access import ResearchersOnly
+from advstudy.api.base import StrictViewSet
+from advstudy.api.errors import CONFLICT
+from advstudy.downloads import chart_export, study_file, table_file
+from annotation.analysis.schema import Report
+from annotation.models import Kind, Study
+from annotation.reports import typesetting
+from annotation.reports.archive import export_archive
+from annotation.reports.charts.results import report_charts
+from annotation.reports.exports import item_rows, validated_rows
+from annotation.reports.paragraph import methods_paragraph
+from annotation.reports.payments import payment_rows
+from annotation.reports.rows import ItemRow, PaymentRow, ValidatedRow
+from annotation.reports.studies import study_report
+
+TABLE_FORMATS = {extension: content_type for extension, (_, content_type) in typesetting.FORMATS.items()}
+
+
+class ParagraphSerializer(serializers.Serializer):
+    simulated = serializers.BooleanField()
+    text = serializers.CharField()
+
+
+class LaunchedStudyViewSet(StrictViewSet):
+    queryset = Study.objects.all()
+
+    def get_object(self) -> Study:
+        study = super().get_object()
+        study.require_launched()
+        return study
+
+
+@extend_schema(tags=["Results"])
+class ResultViewSet(LaunchedStudyViewSet):
+    @extend_schema(responses={200: Report} | CONFLICT)
+    @action(detail=True)
+    def results(self, request: Request, pk: int) -> Response:
+        """Read each method's figures, with intervals and comparisons.
+
+        Null means too little data. Until the study is closed the figures are `provisional`, and p-values are withheld.
+        """
+        return Response(study_report(self.get_object()))
+
+    @extend_schema(responses={200: Iterable[ValidatedRow]} | CONFLICT)
+    @action(detail=True, url_path="validated.<slug:extension>")
+    def validated(self, request: Request, pk: int, extension: str) -> StreamingHttpResponse:
+        """Download the variants that people found valid, as a data set."""
+        study = self.get_object()
+        return study_file(study, "validated", validated_rows(study).export(extension))
+
+    @extend_schema(responses={200: Iterable[PaymentRow]} | CONFLICT, tags=["Volunteers"])
+    @action(detail=True, url_path="payments.<slug:extension>", permission_classes=[ResearchersOnly])
+    def payments(self, request: Request, pk: int, extension: str) -> StreamingHttpResponse:
+        """Download whom to pay. Nothing else holds panel ids."""
+        study = self.get_object()
+        return study_file(study, "payments", payment_rows(study).export(extension))
+
+    @extend_schema(responses={200: None} | CONFLICT)
+    @action(detail=True, url_path="table.<slug:extension>", formats=TABLE_FORMATS)
+    def table(self, request: Request, pk: int, extension: str) -> StreamingHttpResponse:
+        """Download the results as a table for a paper."""
+        return table_file(self.get_object(), extension)
+
+    @extend_schema(responses={(200, "image/svg+xml"): bytes} | CONFLICT)
+    @action(detail=True, url_path="charts/<slug:name>.svg")
+    def chart(self, request: Request, pk: int, name: str) -> StreamingHttpResponse:
+        """Download a chart.
+
+        Each task has one under its own name. A study with similarity ratings also has `ratings` and `validated`.
+        """
+        study = self.get_object()
+        return study_file(study, name, chart_export(report_charts(study_report(study)), name))
+
+    @extend_schema(responses={200: ParagraphSerializer} | CONFLICT)
+    @action(detail=True)
+    def paragraph(self, request: Request, pk: int) -> Response:
+        """Read a paragraph that describes the study, for a paper's methods section."""
+        study = self.get_object()
+        return Response({"simulated": study.simulated, "text": methods_paragraph(study, study_report(study))})
+
+    @extend_schema("export_study_archive", responses={(200, "application/zip"): bytes} | CONFLICT)
+    @action(detail=True, url_path="archive.zip")
+    def archive(self, request: Request, pk: int) -> StreamingHttpResponse:
+        """Download all that a reviewer needs to check the study."""
+        study = self.get_object()
+        return study_file(study, "archive", export_archive(study))
+
+
+@extend_schema(tags=["Results"])
+class ItemViewSet(LaunchedStudyViewSet):
+    @extend_schema(responses={200: ItemRow} | CONFLICT)
+    def list(self, request: Request, pk: int) -> Response:
+        """List a study's texts, with the number and mean of their answers."""
+        study = self.get_object()
+        page: Any = self.paginate_queryset(study.items.filter(kind=Kind.DATA))
+        return self.get_paginated_response(item_rows(study, page).dicts())
+
+    @extend_schema(responses={200: Iterable[ItemRow]} | CONFLICT)
+    def export(self, request: Request, pk: int, extension: str) -> StreamingHttpResponse:
+        """Download a study's texts."""
+        study = self.get_object()
+        return study_file(study, "items", item_rows(study).export(extension))

@@ -1,0 +1,102 @@
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema, extend_schema_view, inline_serializer
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from advstudy.api.access import ResearchersOnly
+from advstudy.api.base import ReadOnlySerializer, StrictViewSet
+from annotation.models import Exclusion, Invitation, Study, Volunteer
+from annotation.services import exclusions, studies
+from annotation.views.links import public_link
+
+
+class ExclusionSerializer(ReadOnlySerializer):
+    class Meta:
+        model = Exclusion
+        fields = ("excluded", "reason", "by", "at")
+
+
+class VolunteerSerializer(ReadOnlySerializer):
+    rater = serializers.CharField(source="pseudonym", help_text="As in the answers.")
+    simulated = serializers.BooleanField(source="study.simulated")
+    flags = serializers.ListField(child=serializers.CharField(), help_text="speeding, straight-lining. None excludes.")
+    exclusions = ExclusionSerializer(many=True)
+
+    class Meta:
+        model = Volunteer
+        fields = (
+            *("id", "study", "simulated", "rater", "progress", "position", "length", "consented_at", "seen_at"),
+            *("failed_instructed", "failed_identical", "flags", "excluded", "exclusions"),
+        )
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(help_text="For the log.")
+
+
+class InvitationSerializer(ReadOnlySerializer):
+    link = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Invitation
+        fields = ("id", "link", "used")
+
+    def get_link(self, invitation: Invitation) -> str:
+        return public_link(self.context["request"], reverse("volunteer:invitation", args=[invitation.token]))
+
+
+class InviteSerializer(serializers.Serializer):
+    count = serializers.IntegerField(help_text=f"From 1 to {studies.MOST_INVITATIONS_AT_ONCE:,}.")
+
+
+@extend_schema(tags=["Volunteers"])
+@extend_schema_view(list=extend_schema("list_volunteers", summary="List a study's volunteers, by pseudonym"))
+class StudyVolunteerViewSet(ListModelMixin, StrictViewSet):
+    queryset = Volunteer.objects.all()
+    serializer_class = VolunteerSerializer
+    filterset_fields = ("progress", "excluded")
+
+    def get_queryset(self) -> QuerySet[Volunteer]:
+        return get_object_or_404(Study, pk=self.kwargs["pk"]).volunteers.prefetch_related("exclusions")
+
+
+@extend_schema(tags=["Volunteers"])
+class VolunteerViewSet(RetrieveModelMixin, StrictViewSet):
+    queryset = Volunteer.objects.select_related("study").filter(study__in=Study.objects.all())
+    serializer_class = VolunteerSerializer
+    body_serializers = {"exclude": ReasonSerializer, "reinstate": ReasonSerializer}
+
+    @action(detail=True, methods=["post"])
+    def exclude(self, request: Request, pk: int) -> Response:
+        """Leave a volunteer's answers out of the results, and offer their places again."""
+        exclusions.exclude(self.get_object(), by=request.user.username, **self.body)
+        return self.respond(self.get_object())
+
+    @action(detail=True, methods=["post"])
+    def reinstate(self, request: Request, pk: int) -> Response:
+        """Count an excluded volunteer's answers again."""
+        exclusions.reinstate(self.get_object(), by=request.user.username, **self.body)
+        return self.respond(self.get_object())
+
+
+@extend_schema(tags=["Volunteers"])
+class InvitationViewSet(ListModelMixin, StrictViewSet):
+    serializer_class = InvitationSerializer
+    permission_classes = [ResearchersOnly]
+    body_serializers = {"create": InviteSerializer}
+
+    def get_queryset(self) -> QuerySet[Invitation]:
+        return get_object_or_404(Study, pk=self.kwargs["pk"]).invitations.all()
+
+    @extend_schema(
+        "invite", responses=inline_serializer("InvitationList", {"results": InvitationSerializer(many=True)})
+    )
+    def create(self, request: Request, pk: int) -> Response:
+        """Make single-use links, for a study entered by invitation."""
+        invitations = studies.invite(get_object_or_404(Study, pk=pk), **self.body)
+        return Response({"results": self.get_serializer(invitations, many=True).data}, 201)
