@@ -21,7 +21,7 @@ MANIFEST, ANSWERS = "study.json", "answers.csv"
 def analyse_file(
     file: IO[bytes], *, scale: Scale = FIVE_POINTS, columns: dict[str, str] | None = None
 ) -> tuple[Report, list[Problem]]:
-    """The report, and the rows that had to be left out of it."""
+    """Returns the file's report, and the rows that had to be left out of it."""
     if not scale.low < scale.high:
         raise InputError("Give the scale's lowest value first, then its highest, as in --scale 1 7.", "scale")
     if zipfile.is_zipfile(file):

@@ -84,16 +84,21 @@ def _task(task: Task, answers: AnswerTable, provisional: bool) -> TaskResult:
     methods = [name for name in samples if name != ORIGINAL]
     has_originals = bool(len(samples.get(ORIGINAL, ())))
     means = {name: mean(samples[name], scale) for name in ([*methods, ORIGINAL] if has_originals else methods)}
+    p_values = dict(zip(means, holm([estimate.p for estimate in means.values()]), strict=True))
 
-    results = {name: _method(samples[name], estimate) for name, estimate in means.items()}
-    for name, p in zip(means, holm([estimate.p for estimate in means.values()]), strict=True):
-        if task is MEANING_TASK:
-            results[name]["distribution"] = _distribution(samples[name], scale)
-            results[name]["similar"] = interval(mean(_agreeing(samples[name], scale)))
-        if task.has_false_alarms and has_originals and name != ORIGINAL:
-            results[name]["d_prime"] = interval(d_prime(samples[name], samples[ORIGINAL]))
-        if task.chance is not None and not provisional:
-            results[name]["p_chance"] = p
+    def describe(name: str) -> MethodResult:
+        sample = samples[name]
+        has_d_prime = task.has_false_alarms and has_originals and name != ORIGINAL
+        return MethodResult(
+            n=len(sample),
+            raters=distinct(sample.raters),
+            sources=distinct(sample.sources),
+            **interval(means[name]),
+            distribution=_distribution(sample, scale) if task is MEANING_TASK else None,
+            similar=interval(mean(_agreeing(sample, scale))) if task is MEANING_TASK else None,
+            d_prime=interval(d_prime(sample, samples[ORIGINAL])) if has_d_prime else None,
+            p_chance=None if task.chance is None or provisional else p_values[name],
+        )
 
     def compare(pairs: list[tuple[str, str]]) -> list[Comparison]:
         gaps = [difference(samples[a], samples[b]) for a, b in pairs]
@@ -109,23 +114,10 @@ def _task(task: Task, answers: AnswerTable, provisional: bool) -> TaskResult:
         pooled=alike is None,
         raters=distinct(answers.raters),
         sources=distinct(answers.sources),
-        methods=results,
+        methods={name: describe(name) for name in means},
         comparisons=compare(list(combinations(methods, 2))),
         against_originals=compare([(name, ORIGINAL) for name in methods if has_originals]),
         alpha=alpha(items, answers.values, "ordinal" if task.is_rating else "nominal"),
-    )
-
-
-def _method(sample: AnswerSample, estimate: Estimate) -> MethodResult:
-    return MethodResult(
-        n=len(sample),
-        raters=distinct(sample.raters),
-        sources=distinct(sample.sources),
-        **interval(estimate),
-        distribution=None,
-        similar=None,
-        d_prime=None,
-        p_chance=None,
     )
 
 

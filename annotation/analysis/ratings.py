@@ -113,7 +113,7 @@ def _is_check_or_practice(row: Row) -> bool:
 
 @lru_cache(maxsize=4096)
 def _identifier(cell: str) -> str:
-    """A number or a code; or, for a source, perhaps the whole text."""
+    """An identifier is a number or a code or, for a source, perhaps the whole text."""
     plain = unicodedata.normalize("NFKC", cell).strip()
     return cells.name(plain, "identifier") if len(plain) <= limits.NAME_CHARACTERS else plain
 

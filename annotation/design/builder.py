@@ -80,7 +80,7 @@ class StudyBuilder:
         return items
 
     def hands(self) -> list[dealing.Hand]:
-        """Each card's item is an index into `versions`."""
+        """Deals a hand for each volunteer. A card's item is an index into `versions`."""
         indices = {version: index for index, version in enumerate(self.versions)}
         cards = []
         for task, quotas in self.plan.layout.quotas.items():

@@ -22,7 +22,7 @@ class Card(NamedTuple):
 
     @property
     def groups(self) -> tuple[int, bool, int, bool]:
-        """Nested, from the widest. Hands are even in each."""
+        """The nested groups that this card is in, from the widest. Hands are even in each."""
         return self.task, self.method == ORIGINAL, self.method, self.shared
 
 

@@ -60,7 +60,7 @@ class Plan:
 
     @property
     def shared_sources(self) -> int:
-        """Those on which all methods are compared, in the task that has most."""
+        """The number of sources on which all methods are compared, in the task that has most."""
         return max(part.compared for part in self.tasks)
 
     @cached_property
@@ -69,7 +69,7 @@ class Plan:
 
     @cached_property
     def seconds(self) -> int:
-        """For one volunteer."""
+        """How long one volunteer is expected to take."""
         answering = sum(
             quota * task.seconds(self.success(version).words)
             for task, quotas in self.layout.quotas.items()

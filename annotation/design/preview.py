@@ -11,7 +11,7 @@ TEXTS_PER_METHOD = 300  # a list from a sample this large is like any list, and 
 
 
 def preview_steps(study: Study) -> list[Step]:
-    """The same on every call. For a draft, `study` is given in memory what launch would write on it."""
+    """Every call gives the same steps. A draft is given, in memory, what launch would write on it."""
     if study.launched:
         places = list(study.places.filter(hand=0).select_related("item").order_by("pk"))
         extras = list(study.items.filter(kind__gt=Kind.DATA).order_by("source"))

@@ -3,28 +3,10 @@
 A `Volunteer` holds places, is led through them by `Step`s, and leaves `Answer`s.
 """
 
+# ruff: noqa: F401
 from annotation.models.answers import Answer
 from annotation.models.items import Item, Kind, Method
 from annotation.models.places import Page, Place, Step
 from annotation.models.studies import Entry, State, Study
 from annotation.models.volunteers import Exclusion, Invitation, PanelId, Progress, Volunteer
 from annotation.terms import ORIGINAL
-
-__all__ = [
-    "ORIGINAL",
-    "Answer",
-    "Entry",
-    "Exclusion",
-    "Invitation",
-    "Item",
-    "Kind",
-    "Method",
-    "Page",
-    "PanelId",
-    "Place",
-    "Progress",
-    "State",
-    "Step",
-    "Study",
-    "Volunteer",
-]

@@ -67,7 +67,7 @@ class Item(EditedText):
 
     @property
     def text(self) -> str:
-        """The variant; for an original, the original."""
+        """The text with its edits applied. An original has none."""
         return apply_edits(self.original, self.edits)
 
     @property

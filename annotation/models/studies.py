@@ -227,7 +227,7 @@ class Study(HasTextForm, models.Model):
 
     @property
     def tasks(self) -> list[Task]:
-        """Those in use, in the order in which volunteers get them."""
+        """The tasks in use, in the order in which volunteers get them."""
         return [task for name, task in TASKS.items() if self.per_volunteer.get(name)]
 
     @property

@@ -55,7 +55,7 @@ def filter_answers(
 
 
 def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | None = None) -> RowStream:
-    """In the order of their ids. Checks and practice are there too, marked by `kind`, with no source or method."""
+    """Answers come in order of id. Checks and practice are marked by `kind`, and have no source or method."""
     columns = [name for name in AnswerRow.__annotations__ if texts or name in AnswerRow.__required_keys__]
     stored = [column for column in columns if column != "simulated"]
     in_order = itemgetter(*columns)

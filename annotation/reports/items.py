@@ -6,7 +6,7 @@ from django.db.models import Avg, Count, F, OrderBy, Q, QuerySet
 
 from annotation.models import Item, Method, Study
 from annotation.models.answers import counting
-from annotation.questions import LABEL_TASK, MEANING_TASK, TASKS, Task
+from annotation.questions import LABEL_TASK, MEANING_TASK, TASKS
 from annotation.questions.base import Ranking
 
 TALLIES = {f"{task}_{figure}": kind for task in TASKS for figure, kind in [("answers", int), ("mean", float | None)]}
@@ -16,13 +16,13 @@ VALIDATED = Q(**{f"{MEANING_TASK.name}_answers__lt": F("agreeing_answers") * 2})
 )
 
 
-def rankings_for(study: Study) -> dict[str, tuple[Task, Ranking]]:
-    rankings = {ranking: task for task in study.tasks for ranking in task.rankings}
-    return {ranking.key: (rankings[ranking], ranking) for ranking in sorted(rankings)}
+def rankings_for(study: Study) -> dict[str, Ranking]:
+    return {ranking.key: ranking for ranking in sorted(ranking for task in study.tasks for ranking in task.rankings)}
 
 
-def ranked(study: Study, task: Task, ranking: Ranking, method: Method | None = None) -> QuerySet[Any, int]:
+def ranked(study: Study, ranking: Ranking, method: Method | None = None) -> QuerySet[Any, int]:
     """The ids of the variants. Among equal means, the one with more answers comes first."""
+    task = next(task for task in study.tasks if ranking in task.rankings)
     descending = {task: ranking.highest_first}
     if ranking.ties:
         role, highest_first = ranking.ties

@@ -38,7 +38,7 @@ def load_answers(study: Study, methods: list[Method], answers: QuerySet[Answer] 
         "shared",
         ExpressionWrapper(counting(), BooleanField()),
     )
-    tasks, method_ids, volunteers, sources, values, strata, counted = np.array(rows, np.int64).reshape(-1, 7).T
+    tasks, method_ids, volunteers, sources, values, strata, counted = np.fromiter(rows.iterator(), (np.int64, 7)).T
     return AnswerTable(
         tasks_asked=[task.name for task in study.tasks],
         method_names=[*(method.name for method in methods), ORIGINAL],

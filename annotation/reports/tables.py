@@ -64,7 +64,7 @@ def by_method(findings: Findings) -> TextTable:
 
 
 def by_measure(findings: Findings) -> TextTable:
-    """The same with a column for each method, which suits a narrow page."""
+    """The table `by_method` with a column for each method, which suits a narrow page."""
     table = by_method(findings)
     header, *rows = map(list, zip(table.header, *table.rows, strict=True))
     return TextTable(["Measure", *header[1:]], rows)
@@ -80,7 +80,7 @@ def differences(findings: Findings) -> TextTable:
 
 
 def with_and_without_exclusions(report: Report) -> TextTable | None:
-    """Did leaving people out change anything?"""
+    """Shows whether leaving people out changed anything."""
     if (everyone := report["with_excluded"]) is None:
         return None
     reported = {column.heading: column.figures for column in columns(report)}

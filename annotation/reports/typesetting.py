@@ -60,7 +60,7 @@ def latex(report: Report) -> str:
 
 
 def csv(report: Report) -> str:
-    """Unrounded, one figure a row, for plotting."""
+    """Each row holds one figure, unrounded, for plotting."""
     figures = [
         (column.heading, method, None, figure["mean"], figure["low"], figure["high"], None)
         for column in columns(report)

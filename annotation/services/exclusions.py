@@ -11,7 +11,7 @@ from attacks.errors import InputError
 
 @transaction.atomic
 def exclude(volunteer: Volunteer, *, reason: str, by: str = "") -> None:
-    """Their places are offered again. They are not told, and may carry on."""
+    """Leaves their answers out and offers their places again. They are not told, and may carry on."""
     if _change(volunteer, excluded=True, reason=reason, by=by):
         volunteer.answers.update(place=None)
         pool.release_unanswered(volunteer)

@@ -26,7 +26,7 @@ class Exit(NamedTuple):
 
 
 def outcome_of(volunteer: Volunteer) -> Ending:
-    """For payment. As Prolific rules, only instructed checks count: two failures, or one in under five minutes."""
+    """Decides payment. As Prolific rules, only instructed checks count: two failures, or one in under five minutes."""
     study = volunteer.study
     if volunteer.progress == Progress.WITHDRAWN:
         return Ending.COMPLETED if volunteer.withdrew_after_completing else Ending.WITHDRAWN

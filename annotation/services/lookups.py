@@ -1,4 +1,8 @@
-"""The reads that every answer needs. They are plain SQL because the ORM took half of an answer's time to write it."""
+"""The reads that every answer needs.
+
+They are raw SQL for the target that an answer costs at most half of Pearmut's CPU (benchmarks/answer_cost.py). Built
+by the ORM, these queries double the cost of an answer and miss it.
+"""
 
 from typing import TypeVar
 
@@ -8,11 +12,11 @@ from annotation.models import Item, State, Step, Study, Volunteer
 
 TAKING_ANSWERS = (State.OPEN, State.PAUSED)
 
-Row = TypeVar("Row", bound=Model)
+Fetched = TypeVar("Fetched", bound=Model)
 
 
 def find_volunteer(token: str) -> Volunteer | None:
-    """By either of their tokens, with their study."""
+    """Finds a volunteer by either of their tokens, and loads their study."""
     volunteer = _row(Volunteer, token=token) or _row(Volunteer, guest_token=token)
     study = volunteer and _row(Study, id=volunteer.study_id)
     if not volunteer or not study or study.state == State.DELETED:
@@ -22,7 +26,7 @@ def find_volunteer(token: str) -> Volunteer | None:
 
 
 def current_step(volunteer: Volunteer) -> Step | None:
-    """With its item. None once they, or the study, have come to an end."""
+    """The step that they are on, with its item. There is none once they, or the study, have come to an end."""
     if volunteer.study.state not in TAKING_ANSWERS:
         return None
     step = _row(Step, volunteer_id=volunteer.pk, position=volunteer.position)
@@ -31,6 +35,6 @@ def current_step(volunteer: Volunteer) -> Step | None:
     return step
 
 
-def _row(model: type[Row], **columns: object) -> Row | None:
+def _row(model: type[Fetched], **columns: object) -> Fetched | None:
     sql = f"SELECT * FROM {model._meta.db_table} WHERE " + " AND ".join(f"{column} = %s" for column in columns)
     return next(iter(model._base_manager.raw(sql, list(columns.values()))), None)

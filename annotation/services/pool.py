@@ -73,7 +73,7 @@ def sweep() -> None:
 
 
 def top_up(study: Study, volunteer: Volunteer) -> None:
-    """For someone who came back: their old places where still free, others for the rest, or else a shorter list."""
+    """Gives someone who came back their old places where still free, others for the rest, or else a shorter list."""
     steps = list(volunteer.steps.select_related("item"))
     done, ahead = steps[: volunteer.position], steps[volunteer.position :]
     held = hold(volunteer, (step.place_id for step in ahead if step.place_id))

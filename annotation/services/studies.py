@@ -18,7 +18,7 @@ _MERGED = ("questions", "task_instructions")  # rewording one task leaves the ot
 
 
 def lock(study_id: int) -> Study:
-    """Within a transaction: the study as it now is. Whatever moves its places or changes its state queues here."""
+    """Locks and reloads a study within a transaction. Whatever moves its places or changes its state queues here."""
     return Study.with_deleted.select_for_update(no_key=True).get(pk=study_id)
 
 
@@ -82,7 +82,7 @@ def copy_study(study: Study, *, name: str = "") -> Study:
 
 
 def pause(study: Study) -> None:
-    """Those who have started may finish."""
+    """Admits nobody new, but lets those who have started finish."""
     _move(study, State.PAUSED)
 
 
@@ -91,7 +91,7 @@ def resume(study: Study) -> None:
 
 
 def close(study: Study) -> None:
-    """For good: reopening after a look at the p-values would make them wrong."""
+    """A study closes for good, since reopening after a look at the p-values would make them wrong."""
     _move(study, State.CLOSED, closed_at=timezone.now())
 
 

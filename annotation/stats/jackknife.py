@@ -64,7 +64,7 @@ class Variance(NamedTuple):
 
     @classmethod
     def of(cls, shifts: Sequence[Floats], samples: Sequence[AnswerSample]) -> "Variance":
-        """From the estimate's shifts on leaving out each rater, each source and each cell of `samples`."""
+        """Sums the estimate's shifts on leaving out each rater, each source and each cell of `samples`."""
         raters, sources, cells = ((len(shift) - 1) / len(shift) * float(np.square(shift).sum()) for shift in shifts)
         rater_freedom, source_freedom = (min(sample.clusters[way].freedom for sample in samples) for way in (0, 1))
         return cls(raters, sources, cells, rater_freedom, source_freedom)

@@ -57,7 +57,7 @@ def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -
 
 
 def _as_html(item: Item, *, variant: bool, marked: bool) -> SafeString:
-    """Paragraphs or, for a sentence pair, named fields."""
+    """Lays a text out as paragraphs or, for a sentence pair, named fields."""
     parts = [(new if variant else old, changed and marked) for old, new, changed in pieces(item.original, item.edits)]
     lines = [""]
     for text, highlighted in parts:

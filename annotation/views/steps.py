@@ -69,7 +69,7 @@ def _find(token: str) -> Volunteer:
 def _show_after_repeat(
     request: HttpRequest, volunteer: Volunteer, current: Step | None, key: str, choice: int | None
 ) -> HttpResponse:
-    """For a double click, a retry, an old page or a second tab, none of which changes anything."""
+    """Replies to a double click, a retry, an old page or a second tab, none of which changes anything."""
     earlier = volunteer.steps.filter(key=key, position__lt=volunteer.position).first() if key.isalnum() else None
     if earlier is None:
         return _show(request, volunteer, current, notice=_("That answer is not for this page."), status=400)

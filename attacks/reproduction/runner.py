@@ -88,7 +88,7 @@ def _attack(attack: Attack, reviews: Sequence[str]) -> Outcomes:
 
 
 def _save(path: Path, content: bytes) -> None:
-    """Whole or not at all, whenever the process is stopped."""
+    """Writes the file whole or not at all, whenever the process is stopped."""
     partial = path.with_name(f"{path.name}.partial")
     partial.write_bytes(content)
     partial.replace(path)

@@ -23,16 +23,12 @@ def examples(request: HttpRequest, pk: int) -> HttpResponse:
     study = launched_study(pk)
     context = _method_choice(request, study)
     if rankings := rankings_for(study):
-        task, ranking = rankings.get(request.GET.get("order", ""), next(iter(rankings.values())))
-        page = Paginator(ranked(study, task, ranking, context["method"]), 10).get_page(request.GET.get("page"))
+        ranking = rankings.get(request.GET.get("order", ""), next(iter(rankings.values())))
+        page = Paginator(ranked(study, ranking, context["method"]), 10).get_page(request.GET.get("page"))
         ids = list(page)
         items = with_tallies(Item.objects.select_related("method")).in_bulk(ids)
         context |= {"ranking": ranking, "page": page, "entries": [(items[i], _tallies(items[i])) for i in ids]}
-    return render(
-        request,
-        "dashboard/results/examples.html",
-        context | {"rankings": {key: ranking for key, (_, ranking) in rankings.items()}},
-    )
+    return render(request, "dashboard/results/examples.html", context | {"rankings": rankings})
 
 
 @reader

@@ -32,7 +32,7 @@ def record(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def answer_in_words(study: Study, answer: Answer) -> tuple[str, str, str]:
-    """The task, the option chosen, and the seconds taken."""
+    """Gives the task's title, the option chosen, and the seconds taken."""
     task = TASK_BY_CODE[answer.task]
     option = study.options(task)[answer.choice - 1]
     if answer.kind != Kind.DATA:

@@ -33,24 +33,22 @@ def on_study(action: Action) -> Callable[..., HttpResponse]:
     return view
 
 
-@researcher
-@require_POST
-@on_study
+def button(action: Action) -> Callable[..., HttpResponse]:
+    return researcher(require_POST(on_study(action)))
+
+
+@button
 def launch(request: HttpRequest, study: Study) -> None:
     if not study.launched:  # a double click is no mistake
         launching.launch(study)
 
 
-@researcher
-@require_POST
-@on_study
+@button
 def pause(request: HttpRequest, study: Study) -> None:
     studies.pause(study)
 
 
-@researcher
-@require_POST
-@on_study
+@button
 def resume(request: HttpRequest, study: Study) -> None:
     studies.resume(study)
 
@@ -64,9 +62,7 @@ def close(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("dashboard:results", study.pk)
 
 
-@researcher
-@require_POST
-@on_study
+@button
 def copy(request: HttpRequest, study: Study) -> HttpResponse:
     draft = studies.copy_study(study)
     if study.has_lost_runs:
@@ -74,9 +70,7 @@ def copy(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("dashboard:study_edit", draft.pk)
 
 
-@researcher
-@require_POST
-@on_study
+@button
 def simulate(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("dashboard:job", simulation.simulate_later(study).pk)
 

@@ -102,7 +102,7 @@ class StudyForm(forms.Form):
         return {label.strip(): name.strip() for label, _, name in lines}
 
     def settings(self) -> dict[str, Any]:
-        """For `create_study` or `update_study`."""
+        """The cleaned fields, as the settings that `create_study` and `update_study` take."""
         data = {n: normalize_newlines(v) if isinstance(v, str) else v for n, v in self.cleaned_data.items()}
         settings = {name: value for name, value in data.items() if name in Study.SETTINGS}
         if self.frozen:
@@ -116,6 +116,6 @@ class StudyForm(forms.Form):
 
 
 def _runs_to_offer(chosen: list[int]) -> QuerySet[Run]:
-    """The newest, and any that were picked from the list of runs."""
+    """The form offers the newest runs, and any that were picked from the list of runs."""
     finished = Run.objects.filter(status=Status.DONE)
     return finished.filter(Q(pk__in=finished.values("pk")[:RUNS_OFFERED]) | Q(pk__in=chosen)).select_related("dataset")

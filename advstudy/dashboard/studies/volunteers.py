@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
-from advstudy.dashboard.studies.actions import on_study
+from advstudy.dashboard.studies.actions import button
 from advstudy.downloads import download
 from annotation.models import Answer, Kind, Study, Volunteer
 from annotation.models.volunteers import FLAGGED
@@ -58,9 +58,7 @@ def exclude(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("dashboard:volunteer_record", pk)
 
 
-@researcher
-@require_POST
-@on_study
+@button
 def invite(request: HttpRequest, study: Study) -> None:
     make_invitations(study, count=whole_number(request.POST.get("count")) or 0)
     messages.success(request, "The invitations are ready to download.")

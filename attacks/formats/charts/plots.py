@@ -82,7 +82,7 @@ def _raw_label(canvas: Canvas, raw: float, taken: float, top: float) -> None:
 
 
 def stacks(canvas: Canvas, rows: Sequence[tuple[str, Sequence[int], Interval]]) -> None:
-    """Each row's ratings from 1 to 5 as one bar, under the share at 4 or 5."""
+    """Draws each row's counts of five ratings as one bar, under a share of them."""
     for label, counts, similar in rows:
         _heading(canvas, label, PERCENT, similar)
         left = 0.0
@@ -147,7 +147,7 @@ def lines(canvas: Canvas, rows: Mapping[str, Sequence[tuple[float, float, float]
             for series in zip(*estimates, strict=True)
         )
         canvas.band(lows + highs[::-1], colour)
-        key = floor - 20 * (len(rows) - index)
+        key = floor - 16 * (len(rows) - index)
         for start, end in [*pairwise(shares), ((0.68, key), (0.74, key))]:
             canvas.line(start, end, colour, stroke_width=2, stroke_dasharray=dashes)
         canvas.text(0.75, key + 4, name)
