@@ -5,6 +5,7 @@ from functools import wraps
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -33,7 +34,7 @@ def on_study(action: Action) -> Callable[..., HttpResponse]:
     return view
 
 
-def button(action: Action) -> Callable[..., HttpResponse]:
+def button(action: Action) -> Callable[..., HttpResponseBase]:
     return researcher(require_POST(on_study(action)))
 
 
