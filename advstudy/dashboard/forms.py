@@ -2,17 +2,30 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.forms import BaseForm
+from django.forms import BaseForm, CharField
 from django.forms.renderers import TemplatesSetting
 
+from attacks.engine.options import read_pairs
 from attacks.errors import InputError
 
 
 class Renderer(TemplatesSetting):
     form_template_name = "dashboard/parts/form.html"
     field_template_name = "dashboard/parts/field.html"
+
+
+class PairsField(CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(map("=".join, value.items())) if isinstance(value, dict) else value
+
+    def clean(self, value: Any) -> dict[str, str]:
+        try:
+            return read_pairs(super().clean(value))
+        except InputError as error:
+            raise ValidationError(str(error)) from None
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from django.forms import BoundField
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
+from advstudy.dashboard.forms import PairsField
 from attacks.engine.options import Option
 from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS, RECIPE_OPTIONS, Recipe
 from attacks.engine.search.methods import Parameter
@@ -21,6 +22,7 @@ FIELDS: dict[type, Callable[..., forms.Field]] = {
     bool: forms.BooleanField,
     int: forms.IntegerField,
     float: forms.FloatField,
+    dict: PairsField,
     str: partial(forms.CharField, empty_value=None),
 }
 LIMIT, PARAMETER = "limit_", "set_"  # prefixes of the fields for a constraint's and a method's settings

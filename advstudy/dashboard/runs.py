@@ -10,6 +10,7 @@ from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.pages import PAGE_SIZE, STUDIES_STAY, confirm_deletion, page_of
 from advstudy.dashboard.run_form import RunForm
+from attacks.engine.classes import in_words
 from attacks.models import Example, Outcome, Run
 from attacks.services.deletion import delete_run
 from attacks.services.runs import cancel_run, start_runs
@@ -58,6 +59,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
 def _facts(run: Run) -> Iterator[tuple[str, object]]:
     yield "Victim", run.victim
     yield "Its fingerprint", run.victim_fingerprint
+    yield "Labels, as its classes", in_words(run.class_map)
     yield "Method", run.recipe.get("method", run.method)
     if run.imported:
         yield "Shown, as the other tool wrote it", " and ".join(run.text_form.changes)

@@ -20,6 +20,7 @@ from annotation.stats.planner import (
     StudySize,
     detectable_difference,
 )
+from attacks.engine.classes import in_words, is_unnamed
 from attacks.errors import InputError
 from attacks.formats.cautions import victim_warnings
 from attacks.formats.uniform import TextForm
@@ -118,7 +119,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     runs = sorted(study.runs.select_related("dataset") if runs is None else runs, key=lambda run: run.pk)
     attacks = read_attacks(study, runs)
     counts = {task: study.per_volunteer[task.name] for task in study.tasks}
-    labels = sorted({label for attack in attacks for label in attack.labels})
+    labels = sorted({label for attack in attacks for label in attack.classes.values()})
     form = common_form(runs, attacks)
     notes = _notes_on_runs(attacks, form)
     if LABEL_TASK in counts and (obstacle := _obstacle_to_labels(study, attacks, labels)):
@@ -126,6 +127,9 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
         if not counts:
             raise InputError(f"The label task cannot run: {obstacle}")
         notes.append(f"The label task is left out: {obstacle}")
+    elif LABEL_TASK in counts:
+        renamed = filter(None, dict.fromkeys(in_words(attack.classes) for attack in attacks))
+        notes += [f"The label task names the classes as {names}." for names in renamed]
 
     # From the first task, or someone who clicks through that and leaves would meet no check.
     checks = [(Kind.INSTRUCTED, task) for task in islice(cycle(counts), study.instructed_checks)]
@@ -155,7 +159,7 @@ def _obstacle_to_labels(study: Study, attacks: list[StudiedAttack], labels: list
                 return f"the runs call one text both “{known[source]}” and “{success.label}”."
     if not 2 <= len(labels) <= MOST_CLASSES:
         return f"it needs 2 to {MOST_CLASSES} classes, and these texts have {len(labels)}."
-    if unnamed := [label for label in labels if label.isdigit() and label not in study.class_names]:
+    if unnamed := [label for label in labels if is_unnamed(label) and label not in study.class_names]:
         return f"volunteers cannot know what the class “{unnamed[0]}” means. Give the classes names in the wording."
     return ""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotation.models import ORIGINAL, Method, Study
+from attacks.engine.classes import ClassMap, class_key, clearest_name
 from attacks.errors import InputError
 from attacks.models import Outcome, Run, Status
 from attacks.services.comparability import victim_names
@@ -24,7 +25,7 @@ class StudiedAttack:
 
     method: Method  # not saved
     successes: dict[int, SuccessfulExample]
-    labels: set[str]
+    classes: ClassMap  # a label of its data set -> what the study calls that class
 
 
 def check_runs(runs: list[Run]) -> None:
@@ -37,8 +38,9 @@ def check_runs(runs: list[Run]) -> None:
 
 def read_attacks(study: Study, runs: list[Run]) -> list[StudiedAttack]:
     check_runs(runs)
+    spellings: dict[str, str] = {}
     attacks = [
-        _read(study, run, Method(study=study, run=run, name=name, victim=victim))
+        _read(study, run, Method(study=study, run=run, name=name, victim=victim), _classes(run, spellings))
         for run, name, victim in zip(runs, _method_names(runs), victim_names(runs), strict=True)
     ]
     shared = len(shared_sources(attacks))
@@ -51,7 +53,13 @@ def shared_sources(attacks: list[StudiedAttack]) -> set[int]:
     return set(attacks[0].successes).intersection(*(attack.successes for attack in attacks[1:]))
 
 
-def _read(study: Study, run: Run, method: Method) -> StudiedAttack:
+def _classes(run: Run, spellings: dict[str, str]) -> ClassMap:
+    """A numbered label takes the name that its run matched it to, and a class keeps its first spelling."""
+    names = {label: clearest_name(label, run.class_map.get(label, label)) for label in run.dataset.labels}
+    return {label: spellings.setdefault(class_key(name), name) for label, name in names.items()}
+
+
+def _read(study: Study, run: Run, method: Method, classes: ClassMap) -> StudiedAttack:
     examples = run.examples.filter(outcome__in=[Outcome.SUCCESSFUL, Outcome.FAILED]).order_by("position")
     if study.max_words:
         examples = examples.filter(words__lte=study.max_words)
@@ -60,18 +68,14 @@ def _read(study: Study, run: Run, method: Method) -> StudiedAttack:
         examples = examples.exclude(outcome=Outcome.SUCCESSFUL, edit_rate=0)
     successes: dict[int, SuccessfulExample] = {}
     attempted: set[int] = set()
-    class_names: dict[str, str] = {}
-    columns = ("text__digest", "outcome", "pk", "words", "text__label", "class_before")
-    for digest, outcome, example, words, label, predicted in examples.values_list(*columns):
+    columns = ("text__digest", "outcome", "pk", "words", "text__label")
+    for digest, outcome, example, words, label in examples.values_list(*columns):
         # A text that occurs twice counts as its first attempt went; its best would flatter the method.
         if digest in attempted:
             continue
         attempted.add(digest)
-        if label.isdigit() and predicted:
-            # The victim was right about every attacked text, so its name for a numbered class is the true one.
-            label = class_names.setdefault(label, predicted)
         if outcome == Outcome.SUCCESSFUL:
-            successes[digest] = SuccessfulExample(example, words, label)
+            successes[digest] = SuccessfulExample(example, words, classes.get(label, ""))
     if not successes:
         if study.max_words and run.examples.filter(outcome=Outcome.SUCCESSFUL, words__gt=study.max_words).exists():
             raise InputError(
@@ -82,7 +86,7 @@ def _read(study: Study, run: Run, method: Method) -> StudiedAttack:
         raise InputError(f"The run “{run}” has no successful attack.", "runs")
     method.dataset, method.recipe = run.dataset.name, run.recipe
     method.successful, method.attempted = len(successes), None if run.successes_only else len(attempted)
-    return StudiedAttack(method, successes, {class_names.get(label, label) for label in run.dataset.labels if label})
+    return StudiedAttack(method, successes, classes)
 
 
 def _method_names(runs: list[Run]) -> list[str]:

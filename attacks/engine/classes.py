@@ -1,68 +1,187 @@
-"""Which of a victim's classes a label of the data means."""
+"""Which class a label means. Imports, runs and studies all ask here, and nothing here guesses."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from attacks.engine.metrics.intervals import wilson
+from attacks.engine.metrics.intervals import Z_95, wilson
 from attacks.errors import InputError
 
-_SURE = 2.576  # the critical value for 99%
-_SPELLINGS = {"neg": "negative", "pos": "positive", "neu": "neutral"}
+ClassMap = dict[str, str]  # a label -> the class that it means
+Evidence = Counter[tuple[str, str]]  # how many texts with this label were put in this class
+
+_SCALE = ("negative", "neutral", "positive")  # everyone numbers these in this order
+_SPELLINGS = {name[:3]: name for name in _SCALE}
+_PREFIX = re.compile(r"^(?:__label__|(?:label|class)[_ ]?(?=\d+$))")
+_NUMBER = re.compile(r"[-+]?\d{1,9}")
+_Z_99 = 2.576
 
 
-def match_classes(labels: Collection[str], classes: Sequence[str]) -> dict[str, int]:
-    """By name where the names agree, by number where the data has numbers, and else in sorted order."""
-    by_name = _by_name(classes)
-    if all(_plain(label) in by_name for label in labels):
-        return {label: by_name[_plain(label)] for label in labels}
-    numbers = {label: int(label) for label in labels if label.isdecimal() and len(label) < 10}
-    if len(numbers) == len(labels) and max(numbers.values()) < len(classes):
-        return numbers
-    if len(labels) == len(classes):
-        named = {label: by_name[_plain(label)] for label in labels if _plain(label) in by_name}
-        rest = sorted(set(labels) - set(named), key=lambda label: (numbers.get(label, 0), label.casefold()))
-        free = [number for number in range(len(classes)) if number not in named.values()]
-        return named | dict(zip(rest, free, strict=False))
-    raise InputError(
-        f"The data's labels ({_some(sorted(labels))}) do not match the victim's classes ({_some(classes)}).", "victim"
-    )
+class Proof(NamedTuple):
+    """A label means a class if that wins this share of its texts from the runner-up, at this critical value."""
+
+    share: float
+    critical: float
 
 
-def find_class(name: str, classes: Sequence[str]) -> int:
-    number = _by_name(classes).get(_plain(name))
-    if number is None:
-        raise InputError(f'The victim has no class "{name}". Its classes are: {_some(classes)}.', "target")
-    return number
+_BY_PREDICTIONS = Proof(0.6, Z_95)  # a victim is often wrong
+_BY_RECORDS = Proof(0.9, 0)  # two lists of the true classes hardly ever disagree
 
 
-def check_labels(pairs: Sequence[tuple[int | None, int | None]], names: Sequence[str]) -> None:
-    """Refuses if the victim, beyond doubt, mostly gets wrong what it would get right with its classes renamed."""
-    confusion = Counter((true, predicted) for true, predicted in pairs if true is not None and predicted is not None)
-    usual = {true: predicted for (true, predicted), _ in reversed(confusion.most_common())}
-    crossed = {true: predicted for true, predicted in usual.items() if true != predicted}
-    # A weak victim drains one class into another. Only a renaming keeps them apart.
-    if not crossed or len(set(usual.values())) < len(usual):
+class UnclearClasses(InputError):
+    """Only the user can say which class is which. Whoever catches this adds how they may."""
+
+
+@lru_cache(maxsize=4096)
+def class_key(name: str) -> str:
+    """The form in which `pos` and `Positive` are one class, and so are `1` and `LABEL_1`."""
+    plain = _PREFIX.sub("", unicodedata.normalize("NFKC", name).casefold().strip().rstrip("."))
+    return str(int(plain)) if _NUMBER.fullmatch(plain) else _SPELLINGS.get(plain, plain)
+
+
+def class_number(name: str) -> int | None:
+    """For a class that has only a number, which tells a reader nothing."""
+    return int(key) if _NUMBER.fullmatch(key := class_key(name)) else None
+
+
+def is_unnamed(name: str) -> bool:
+    return class_number(name) is not None
+
+
+def clearest_name(label: str, other: str) -> str:
+    """Of two names for one class, the first unless only the second says anything."""
+    return other if is_unnamed(label) and not is_unnamed(other) else label
+
+
+def find_class(name: str, classes: Sequence[str], field: str = "target") -> int:
+    keys = [class_key(each) for each in classes]
+    if class_key(name) not in keys:
+        raise InputError(f'The victim has no class "{name}". Its classes are: {_some(classes)}.', field)
+    return classes.index(name) if name in classes else keys.index(class_key(name))
+
+
+def match_classes(
+    labels: Collection[str], classes: Sequence[str], predictions: Evidence, chosen: Mapping[str, str] = {}
+) -> ClassMap:
+    """Each label's class among a victim's: as `chosen`, by name, by a meaningful order, or else by the predictions.
+
+    Names and order are only presumed, and give way to a question if the predictions contradict them.
+    """
+    labels = sorted(labels)
+    by_hand = _by_hand(labels, classes, chosen)
+    left = [label for label in labels if label not in by_hand]
+    presumed = _by_name(left, classes)
+    if len(presumed) < len(left):
+        # Data numbered from 1 shares most of its numbers with a victim numbered from 0, and none of their meanings.
+        named = {label: name for label, name in presumed.items() if not is_unnamed(label)}
+        presumed = named if named or by_hand else _by_order(left, classes)
+    _check_not_swapped(presumed, predictions)
+
+    settled = presumed | by_hand
+    left = [label for label in labels if label not in settled]
+    free = [name for name in classes if name not in settled.values()]
+    settled |= _by_evidence(left, free, predictions, _BY_PREDICTIONS)
+    if len(settled) < len(labels):
+        unclear = [label for label in labels if label not in settled]
+        raise UnclearClasses(
+            f"It is not clear which of the victim's classes ({_some(classes)}) these labels mean: {_some(unclear)}."
+        )
+    return {label: settled[label] for label in labels}
+
+
+def match_records(labels: Collection[str], others: Collection[str], both: Evidence) -> ClassMap:
+    """What another list calls the classes of the same texts, as far as the texts that are in `both` show."""
+    named = _by_name([label for label in sorted(labels) if not is_unnamed(label)], sorted(others))
+    return named | _by_evidence(sorted(labels), sorted(others), both, _BY_RECORDS)
+
+
+def may_be_one_class(label: str, other: str) -> bool:
+    return is_unnamed(label) or is_unnamed(other) or class_key(label) == class_key(other)
+
+
+def in_words(class_map: Mapping[str, str]) -> str:
+    """Empty if every label is its class's own name."""
+    if all(label == name for label, name in class_map.items()):
+        return ""
+    return _some([f"{label}={name}" for label, name in class_map.items()], most=30)
+
+
+def _by_hand(labels: Sequence[str], classes: Sequence[str], chosen: Mapping[str, str]) -> ClassMap:
+    known = _by_name(list(chosen), labels)
+    if unknown := [label for label in chosen if label not in known]:
+        raise InputError(f'No text has the label "{unknown[0]}". The labels are: {_some(labels)}.', "class_map")
+    return {known[label]: classes[find_class(name, classes, "class_map")] for label, name in chosen.items()}
+
+
+def _by_name(labels: Sequence[str], classes: Sequence[str]) -> ClassMap:
+    by_key = {class_key(name): name for name in reversed(classes)}
+    return {label: by_key[class_key(label)] for label in labels if class_key(label) in by_key}
+
+
+def _by_order(labels: Sequence[str], classes: Sequence[str]) -> ClassMap:
+    """Numbers on one side, and on the other an order that is no accident of the alphabet."""
+    keys = [class_key(name) for name in classes]
+    numbered = all(map(is_unnamed, classes))
+    if not (numbered or set(keys) <= set(_SCALE) or (keys != sorted(keys) and list(classes) != sorted(classes))):
+        return {}
+    if all(map(is_unnamed, labels)):
+        ranks = {label: int(class_key(label)) for label in labels}
+        if all(rank in range(len(classes)) for rank in ranks.values()):
+            return {label: classes[rank] for label, rank in ranks.items()}
+    elif numbered and {class_key(label) for label in labels} <= set(_SCALE):
+        ranks = {label: _SCALE.index(class_key(label)) for label in labels}
+    else:
+        return {}
+    in_order = sorted(labels, key=ranks.__getitem__)
+    return dict(zip(in_order, classes, strict=True)) if len(labels) == len(classes) else {}
+
+
+def _by_evidence(labels: Sequence[str], classes: Sequence[str], evidence: Evidence, proof: Proof) -> ClassMap:
+    """The surest label takes its class first, which leaves the next with one rival fewer."""
+    votes = _votes(evidence)
+    free, settled = set(classes), {}
+
+    def sureness(label: str) -> float:
+        [(favourite, count)] = votes[label].most_common(1)
+        if favourite not in free:
+            return 0
+        rivals = [other for name, other in votes[label].items() if name != favourite and (name in free or not settled)]
+        trials = count + max(rivals, default=0)
+        return 1 if settled and len(free) == 1 else wilson(count / trials, trials, proof.critical)[0]
+
+    waiting = [label for label in labels if label in votes]
+    while waiting and sureness(surest := max(waiting, key=sureness)) >= proof.share:
+        [(settled[surest], _)] = votes[surest].most_common(1)
+        free.remove(settled[surest])
+        waiting.remove(surest)
+    return settled
+
+
+def _check_not_swapped(presumed: ClassMap, predictions: Evidence) -> None:
+    usual = {label: votes.most_common(1)[0][0] for label, votes in _votes(predictions).items() if label in presumed}
+    # A weak victim drains one class into another, which also keeps its own texts. A renaming takes them away.
+    kept = {name for label, name in usual.items() if name == presumed[label]}
+    crossed = {label: name for label, name in usual.items() if name not in kept and name in presumed.values()}
+    if len(set(crossed.values())) < 2:
         return
-    total = sum(count for (true, _), count in confusion.items() if true in crossed)
-    swapped = sum(confusion[pair] for pair in crossed.items())
-    if wilson(swapped / total, total, _SURE)[0] > 0.5:
-        true, predicted = next(iter(crossed.items()))
-        raise InputError(
-            f"The labels look swapped: texts matched to the victim's class {names[true]} are mostly classed as "
-            f"{names[predicted]} ({swapped} of {total} texts cross over). Name the data's labels as the victim's "
-            f"classes are named: {_some(names)}.",
-            "victim",
+    total = sum(count for (label, _), count in predictions.items() if label in crossed)
+    swapped = sum(predictions[pair] for pair in crossed.items())
+    if wilson(swapped / total, total, _Z_99)[0] > 0.5:
+        found = "; ".join(f"“{label}” as {name}" for label, name in sorted(crossed.items())[:10])
+        raise UnclearClasses(
+            f"The labels look swapped: the victim mostly classes {found} ({swapped} of {total} texts)."
         )
 
 
-def _by_name(classes: Sequence[str]) -> Mapping[str, int]:
-    return {_plain(name): number for number, name in enumerate(classes)}
+def _votes(evidence: Evidence) -> dict[str, Counter[str]]:
+    votes: dict[str, Counter[str]] = {}
+    for (label, name), count in sorted(evidence.items()):
+        votes.setdefault(label, Counter())[name] = count
+    return votes
 
 
-def _plain(name: str) -> str:
-    name = name.strip().casefold().removeprefix("label_")
-    return _SPELLINGS.get(name, name)
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names if len(names) <= 10 else [*names[:10], "..."])
+def _some(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names if len(names) <= most else [*names[:most], "..."])

@@ -12,7 +12,7 @@ ABOVE_ZERO = math.ulp(0)
 
 @dataclass(frozen=True)
 class Option:
-    kind: type  # bool, int, float, str, or a list of names
+    kind: type  # bool, int, float, str, a list of names, or a dict from names to names
     title: str
     help: str = ""
     default: Any = None
@@ -33,6 +33,15 @@ class Option:
     def check(self, name: str, value: Any) -> None:
         if self.refusal and value is not None and not self.low <= value <= self.high:
             raise InputError(self.refusal, name)
+
+
+def read_pairs(text: str) -> dict[str, str]:
+    """A dict as people type it: "0=World, 1=Sports", or one pair to a line."""
+    pairs = [part.partition("=") for part in text.split("\n" if "\n" in text.strip() else ",") if part.strip()]
+    found = {key.strip(): value.strip() for key, _, value in pairs}
+    if len(found) < len(pairs) or not all([*found, *found.values()]):
+        raise InputError("Write each pair once, as in: 0=World, 1=Sports")
+    return found
 
 
 def options_of(cls: type) -> dict[str, Option]:

@@ -1,14 +1,15 @@
 """Chooses the texts of a run."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from attacks.engine.classes import check_labels, find_class, match_classes
+from attacks.engine.classes import ClassMap, UnclearClasses, find_class, match_classes
 from attacks.errors import InputError
 
-CHECKED = 50  # texts on which labels are checked, however few are wanted
+CHECKED = (50, 200, 800)  # texts on which labels are checked however few are wanted, and then more while in doubt
 _BATCH = 50
 _BAD_TEXTS = 4  # so many failures may be the fault of the texts, however few were tried
 
@@ -25,7 +26,7 @@ class Classifier(Protocol):
 
 class Sample(NamedTuple):
     indices: list[int]  # into the data, in the order of attack; texts that will be skipped are among them
-    classes: dict[str, int | None]  # a label of the data -> the victim's class; none for "", the unknown label
+    class_map: ClassMap  # without "", the unknown label
     training_texts_left_out: int
 
 
@@ -38,6 +39,7 @@ def draw_sample(
     count: int | None = None,
     seed: int = 0,
     target: str | None = None,
+    class_map: Mapping[str, str] = {},
     include_training_texts: bool = False,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Sample:
@@ -45,16 +47,15 @@ def draw_sample(
 
     A targeted run leaves out the texts that already belong to the target class.
     """
-    classes: dict[str, int | None] = {"": None, **match_classes(set(labels) - {""}, victim.labels)}
     target_class = None if target is None else find_class(target, victim.labels)
     order = np.random.default_rng(seed).permutation(len(labels)).tolist()
     unseen = [index for index in order if include_training_texts or not victim.trained_on(digests[index])]
     if not unseen:
         raise InputError("The victim was trained on every one of these texts, and such texts are left out.", "dataset")
 
-    predictions = dict(_predictions(victim, unseen[:CHECKED], read))
-    _check_working(victim, [index for index, seen in predictions.items() if seen is None], len(predictions), read)
-    check_labels([(classes[labels[index]], seen) for index, seen in predictions.items()], victim.labels)
+    class_map, predictions = _matched(victim, labels, unseen, read, class_map)
+    classes = {"": None} | {label: victim.labels.index(name) for label, name in class_map.items()}
+
     indices = [index for index in unseen if target is None or classes[labels[index]] != target_class]
     if not indices:
         raise InputError(f"Every text already belongs to the target class, {target}.", "target")
@@ -68,7 +69,33 @@ def draw_sample(
             if correct == count:
                 indices = indices[:size]
                 break
-    return Sample(indices, classes, len(order) - len(unseen))
+    return Sample(indices, class_map, len(order) - len(unseen))
+
+
+def _matched(
+    victim: Classifier, labels: Sequence[str], order: list[int], read: Reader, chosen: Mapping[str, str]
+) -> tuple[ClassMap, dict[int, int | None]]:
+    """The class of each label, and the predictions that it took to be sure."""
+    predictions: dict[int, int | None] = {}
+    for size in CHECKED:
+        predictions.update(_predictions(victim, order[len(predictions) : size], read))
+        _check_working(victim, [index for index, seen in predictions.items() if seen is None], len(predictions), read)
+        evidence = Counter(
+            (labels[index], victim.labels[seen])
+            for index, seen in predictions.items()
+            if labels[index] and seen is not None
+        )
+        try:
+            class_map = match_classes(set(labels) - {""}, victim.labels, evidence, chosen)
+        except UnclearClasses as error:
+            if size < CHECKED[-1]:
+                continue
+            example = f"{min(filter(None, labels))}={victim.labels[0]}"
+            remedy = f"Say which is which in the class map (--class-map), as in “{example}”, or choose another victim."
+            raise InputError(f"{error} {remedy}", "class_map") from None
+        if chosen or 3 * sum(evidence[pair] for pair in class_map.items()) >= 2 * evidence.total():
+            break
+    return class_map, predictions
 
 
 def _predictions(victim: Classifier, indices: list[int], read: Reader) -> Iterator[tuple[int, int | None]]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from attacks.engine.classes import class_number
 from attacks.engine.text.words import digest
 from attacks.errors import InputError
 from attacks.formats import limits
@@ -12,17 +13,42 @@ from attacks.formats.examples import ForeignExample, read_examples
 from attacks.formats.reformatting import Reformatting
 from attacks.formats.tables import Table
 from attacks.formats.texts import SAMPLE_ROWS, check_classes
+from attacks.formats.verdicts import Verdicts
+
+_WHY = {"skipped": "that the victim was wrong to begin with", "failed": "that the victim did not change its answer"}
 
 
 @dataclass
 class RunSurvey:
     outcomes: Counter[str] = field(default_factory=Counter)
+    overruled: Counter[tuple[str, str]] = field(default_factory=Counter)  # by the outcome claimed, and the true one
+    unchecked: int = 0  # successes without the predictions to prove them
     reformatting: Reformatting = field(default_factory=Reformatting)
     content: "hashlib._Hash" = field(default_factory=hashlib.sha256)
+    unnamed_content: "hashlib._Hash" = field(default_factory=hashlib.sha256)  # had its classes been given no names
+
+    def notes(self) -> list[str]:
+        notes = [
+            f"The file counts {count:,} as {claimed}, where its own predictions show {_WHY[outcome]}. "
+            f"They count as {outcome} here."
+            for (claimed, outcome), count in self.overruled.items()
+        ]
+        if self.overruled:
+            claims = self.outcomes["successful"] + sum(
+                n for (said, _), n in self.overruled.items() if said == "successful"
+            )
+            notes.insert(0, f"The file claims {claims:,} successful, and {self.outcomes['successful']:,} of them are.")
+        if self.unchecked:
+            notes.append(
+                f"The file lacks the victim's predictions to check {self.unchecked:,} of the successes by, "
+                "so they are taken on trust."
+            )
+        return notes
 
 
 @dataclass
 class ExampleSurvey:
+    verdicts: Verdicts
     runs: dict[tuple[str, str], RunSurvey] = field(default_factory=lambda: defaultdict(RunSurvey))  # by method, victim
     sources: dict[int, str] = field(default_factory=dict)  # each original's digest and label, in the file's order
     classes: set[str] = field(default_factory=set)
@@ -35,16 +61,22 @@ class ExampleSurvey:
     @property
     def class_numbers(self) -> list[int]:
         """The classes that are known by number alone."""
-        return sorted(int(name) for name in self.classes if name.isdecimal())
+        return sorted(number for number in map(class_number, self.classes) if number is not None and number >= 0)
 
     def add(self, example: ForeignExample) -> None:
         run = self.runs[example.method, example.victim]
         run.outcomes[example.outcome] += 1
         run.content.update("\0".join([*example[:6], ""]).encode())
+        if names := self.verdicts.names:
+            label = str(names.index(example.label)) if example.label in names else example.label
+            run.unnamed_content.update("\0".join([*example._replace(label=label)[:6], ""]).encode())
+        if example.claimed != example.outcome:
+            run.overruled[example.claimed, example.outcome] += 1
         if not self.sources.get(source := source_of(example, self.sources)):
             self.sources[source] = example.label
         self.classes.update(filter(None, [example.label, example.class_before, example.class_after]))
         if example.outcome == "successful":
+            run.unchecked += not (example.class_after and example.label)
             run.reformatting.examine(example.original, example.adversarial)
             if len(self.sample) < SAMPLE_ROWS:
                 self.sample.append(example)
@@ -59,8 +91,8 @@ def source_of(example: ForeignExample, sources: Mapping[int, str]) -> int:
 
 
 def survey_examples(table: Table, classes: Sequence[str] = ()) -> ExampleSurvey:
-    survey = ExampleSurvey()
-    for example in read_examples(table, classes):
+    survey = ExampleSurvey(Verdicts(table, classes))
+    for example in read_examples(table, survey.verdicts):
         survey.add(example)
         check_classes(len(survey.classes))
         if len(survey.runs) > limits.METHODS:
@@ -68,6 +100,11 @@ def survey_examples(table: Table, classes: Sequence[str] = ()) -> ExampleSurvey:
     if not survey.runs:
         raise table.refusal("The file has no row with both an original and an adversarial text.")
     check_class_names(classes, [number for number in survey.class_numbers if str(number) not in classes])
+    for key, run in survey.runs.items():
+        prefix = f"{' on '.join(filter(None, key))}: " if len(survey.runs) > 1 and any(key) else ""
+        table.notes += [prefix + note for note in run.notes()]
+    if "outcome" not in table.columns and "class_after" not in table.columns:
+        table.notes.append("No outcome was read from the file, so every row counts as successful.")
     return survey
 
 

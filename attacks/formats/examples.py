@@ -1,6 +1,7 @@
 """Adversarial examples made elsewhere: TextAttack logs, OpenAttack dumps, and any table of original and variant."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import IO, NamedTuple
@@ -8,6 +9,7 @@ from typing import IO, NamedTuple
 from attacks.errors import InputError
 from attacks.formats import cells, textattack
 from attacks.formats.tables import Row, Table, open_table
+from attacks.formats.verdicts import Verdicts
 
 
 def _with_suffixes(*stems: str) -> list[str]:
@@ -15,9 +17,23 @@ def _with_suffixes(*stems: str) -> list[str]:
     return [stem + suffix for stem in stems for suffix in suffixes]
 
 
+def _predictions(*stems: str) -> list[str]:
+    words = ("prediction", "pred", "predicted", "predicted_label")
+    return [header for stem in stems for word in words for header in (f"{stem}_{word}", f"{word}_{stem}")]
+
+
 # Each list has our own export's header first, then TextAttack's, OpenAttack's and other usual ones.
 ROLES = {
-    "original": [*_with_suffixes("original", "orig", "clean"), "data.x", "x_orig", "passage_1", "text", "source", "x"],
+    "original": [
+        *_with_suffixes("original", "orig", "clean"),
+        "data.x",
+        "x_orig",
+        "seq_a",
+        "passage_1",
+        "text",
+        "source",
+        "x",
+    ],
     "adversarial": [
         *_with_suffixes("adversarial", "perturbed", "adv", "modified", "attacked"),
         *("x_adv", "passage_2", "variant", "result"),
@@ -26,25 +42,36 @@ ROLES = {
     "method": ["method", "attack", "attack_name", "attack_method", "recipe", "attacker"],
     "victim": ["victim", "victim_model", "target_model", "model"],
     "outcome": ["outcome", "result_type", "success", "succeeded", "successful", "attack_success", "status", "result"],
-    "queries": ["queries", "num_queries", "metrics.Victim Model Queries"],
-    "class_before": ["class_before", "original_output", "output_1", "original_prediction", "orig_pred"],
-    "class_after": ["class_after", "perturbed_output", "output_2", "adversarial_prediction", "adv_pred"],
+    "queries": ["queries", "num_queries", "query", "metrics.Victim Model Queries"],
+    "class_before": [
+        "class_before",
+        "original_output",
+        "output_1",
+        *_predictions("original", "orig", "clean"),
+        "label_1",
+        "pred_before",
+        "prediction_before",
+    ],
+    "class_after": [
+        "class_after",
+        "perturbed_output",
+        "output_2",
+        *_predictions("adversarial", "adv", "perturbed", "new"),
+        "label_2",
+        "pred_after",
+        "prediction_after",
+    ],
     "confidence_before": ["confidence_before"],
     "confidence_after": ["confidence_after"],
     "score_before": ["original_score", "score_1"],
     "score_after": ["perturbed_score", "score_2"],
+    "bert_attack": ["num_word"],  # marks BERT-Attack's logs, which have outcome codes of their own
     "edit_rate": ["edit_rate"],  # marks our own export, whose texts hold no other tool's marks
 }
 REQUIRED = ("original", "adversarial")
 
-# TextAttack's own summary counts "Maximized" as a success.
-_OUTCOMES = {
-    **dict.fromkeys(["successful", "success", "succeeded", "maximized", "true", "yes", "1"], "successful"),
-    **dict.fromkeys(["failed", "failure", "fail", "false", "no", "0"], "failed"),
-    **dict.fromkeys(["skipped", "skip"], "skipped"),
-    "error": "error",
-}
 _MOST_QUERIES = 2**31 - 1
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,.'’\s])\d{3})(?:\1\d{3})*")
 
 
 class ForeignExample(NamedTuple):
@@ -61,77 +88,54 @@ class ForeignExample(NamedTuple):
     class_after: str
     confidence_before: float | None
     confidence_after: float | None
+    claimed: str  # the outcome that the file gives, which its own predictions may belie
 
 
 def open_examples(file: IO[bytes], columns: Mapping[str, str] | None = None) -> AbstractContextManager[Table]:
     return open_table(file, ROLES, required=REQUIRED, chosen=columns)
 
 
-def read_examples(table: Table, classes: Sequence[str] = ()) -> Iterator[ForeignExample]:
-    """`classes` names the class numbers, from 0."""
-    return table.parse(partial(_example, columns=table.columns, classes=classes, spellings={}))
+def read_examples(table: Table, verdicts: Verdicts) -> Iterator[ForeignExample]:
+    return table.parse(partial(_example, verdicts=verdicts, marked="edit_rate" not in table.columns))
 
 
-def _example(row: Row, columns: Mapping[str, str], classes: Sequence[str], spellings: dict[str, str]) -> ForeignExample:
-    def name(role: str) -> str:
-        written = cells.name(row[role], role.replace("_", " ")) if row[role].strip() else ""
-        return spellings.setdefault(f"{role if role in ('method', 'victim') else ''}:{cells.keyword(written)}", written)
-
+def _example(row: Row, verdicts: Verdicts, marked: bool) -> ForeignExample:
     original, adversarial = row["original"], row["adversarial"]
-    if "edit_rate" not in columns:
+    if marked:
         original, adversarial = textattack.unmark(original, adversarial)
     original = cells.text(original, "original")
-    label, before, after = (_named(name(role), classes) for role in ("label", "class_before", "class_after"))
-    outcome = _stated_outcome(row["outcome"]) if "outcome" in columns else _implied_outcome(label, before, after)
+    claim, outcome = verdicts.of(row)
     if outcome == "successful" or adversarial.strip():
         cells.text(adversarial, "adversarial text")
     if outcome == "successful" and adversarial == original:
         raise InputError("The adversarial text is the same as the original.")
-    if not label and outcome in ("successful", "failed"):
-        label = before  # or the text would have been skipped
+
+    def confidence(when: str, predicted: str) -> float | None:
+        share = cells.number(row[f"confidence_{when}"], "confidence")
+        if share is None:
+            share = verdicts.confidence(claim, cells.number(row[f"score_{when}"], "score"), predicted)
+        return share if share is not None and 0 <= share <= 1 else None
+
     return ForeignExample(
         original=original,
         adversarial=adversarial,
         outcome=outcome,
-        label=label,
-        method=name("method"),
-        victim=name("victim"),
+        label=claim.label,
+        method=claim.method,
+        victim=claim.victim,
         queries=_queries(row["queries"]),
-        class_before=before,
-        class_after=after,
-        confidence_before=_confidence(row, "before", before == label, classes),
-        confidence_after=_confidence(row, "after", after == label, classes),
+        class_before=claim.before,
+        class_after=claim.after,
+        confidence_before=confidence("before", claim.before),
+        confidence_after=confidence("after", claim.after),
+        claimed=claim.outcome,
     )
 
 
-def _named(label: str, classes: Sequence[str]) -> str:
-    return classes[int(label)] if label.isdecimal() and int(label) < len(classes) else label
-
-
-def _stated_outcome(cell: str) -> str:
-    word = cells.keyword(cells.name(cell, "outcome"))
-    if word not in _OUTCOMES:
-        raise InputError(f"The outcome {word[:40]!r} is not successful, failed or skipped.")
-    return _OUTCOMES[word]
-
-
-def _implied_outcome(label: str, before: str, after: str) -> str:
-    if label and before and before != label:
-        return "skipped"
-    return "failed" if after and after == (before or label) else "successful"
-
-
 def _queries(cell: str) -> int | None:
-    queries = cells.number(cell, "number of queries")
+    plain = cell.strip()
+    # A count has no decimals, so here 1,200 is not ambiguous.
+    queries = cells.number(re.sub(r"\D", "", plain) if _GROUPED.fullmatch(plain) else plain, "number of queries")
     if queries is not None and not (queries.is_integer() and 0 <= queries <= _MOST_QUERIES):
-        raise InputError(f"The number of queries {cell.strip()[:40]!r} is not a count.")
+        raise InputError(f"The number of queries {plain[:40]!r} is not a count.")
     return None if queries is None else int(queries)
-
-
-def _confidence(row: Row, when: str, right: bool, classes: Sequence[str]) -> float | None:
-    """In the predicted class. A score is 1 - P(true class), which tells that of another class only if there is one."""
-    confidence = cells.number(row[f"confidence_{when}"], "confidence")
-    score = cells.number(row[f"score_{when}"], "score")
-    if confidence is None and score is not None:
-        confidence = 1 - score if right else score if len(classes) == 2 else None
-    return confidence if confidence is not None and 0 <= confidence <= 1 else None

@@ -53,6 +53,7 @@ class Table:
         self.headers = [header.strip() for header in layout.headers if header.strip()]
         self.columns = {role: layout.headers[position].strip() for role, position in positions.items()}
         self.problems: list[Problem] = []
+        self.notes: list[str] = []  # what a user should know of how it was read
         self._layout = layout
         self._empty_row = dict.fromkeys(roles, "")
         self._positions = positions

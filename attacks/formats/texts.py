@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
+from attacks.engine.classes import class_key
 from attacks.errors import InputError
 from attacks.formats import cells, limits
 from attacks.formats.tables import Row, Table, open_table
@@ -41,12 +42,12 @@ def open_texts(file: IO[bytes], columns: Mapping[str, str] | None = None) -> Abs
 
 
 def read_texts(table: Table) -> Iterator[LabelledText]:
-    """`Positive` and `positive` are one class, spelt as in its first row."""
+    """`Positive` and `pos` are one class, spelt as in its first row."""
     spellings: dict[str, str] = {}
 
     def convert(row: Row) -> LabelledText:
         text, label = cells.text(row["text"]), cells.name(row["label"], "label")
-        return LabelledText(text, spellings.setdefault(cells.keyword(label), label))
+        return LabelledText(text, spellings.setdefault(class_key(label), label))
 
     for text in table.parse(convert):
         check_classes(len(spellings))

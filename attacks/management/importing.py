@@ -41,6 +41,7 @@ def file_arguments(options: dict[str, Any], roles: Sequence[str]) -> Iterator[di
 def describe_reading(result: dict[str, Any]) -> list[str]:
     problems = result["problems"]
     lines = ["Columns: " + ", ".join(result["columns"].values())]
+    lines += result["notes"]
     if problems:
         lines.append(f"Left out ({len(problems):,}):")
         lines += [f"  line {problem['line']}: {problem['message']}" for problem in problems[:PROBLEMS_SHOWN]]

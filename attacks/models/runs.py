@@ -24,6 +24,9 @@ class Run(HasTextForm, models.Model):
     method = models.CharField(max_length=100)
     victim = models.CharField(max_length=500)
     classes = models.JSONField(default=list, blank=True, help_text="The victim's, in its order, if known.")
+    class_map = models.JSONField(
+        default=dict, blank=True, help_text="A label of the data set -> the class that it means in this run’s examples."
+    )
     recipe = models.JSONField(default=dict, blank=True, help_text="The engine's Recipe; empty for an import.")
     count = models.PositiveIntegerField(
         null=True, blank=True, validators=_COUNT_RANGE, help_text="Correctly classified texts to attack; empty for all."
@@ -45,6 +48,7 @@ class Run(HasTextForm, models.Model):
 
     imported = models.BooleanField(default=False)
     fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the content, to notice a repeated import.")
+    notes = models.JSONField(default=list, blank=True, help_text="On how the file was read.")
     successes_only = models.BooleanField(default=False, help_text="The file held no failures, so no rate is known.")
     lowercased = models.BooleanField(default=False, help_text="The other tool lower-cased its output.")
     respaced = models.BooleanField(default=False, help_text="The other tool put spaces around punctuation.")

@@ -77,7 +77,11 @@ def _checksum(path: Path) -> str:
 def _correct_reviews(victim: Cnn, texts: Sequence[str], labels: Sequence[str], count: int) -> list[str]:
     digests = [digest(text) for text in texts]
     sample = draw_sample(victim, digests, labels, lambda indices: [texts[index] for index in indices], count=count)
-    return [texts[i] for i in sample.indices if victim.logits([texts[i]]).argmax() == sample.classes[labels[i]]]
+    return [
+        texts[i]
+        for i in sample.indices
+        if victim.labels[victim.logits([texts[i]]).argmax()] == sample.class_map[labels[i]]
+    ]
 
 
 def _attack(attack: Attack, reviews: Sequence[str]) -> Outcomes:

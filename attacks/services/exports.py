@@ -116,10 +116,9 @@ def paged(rows: QuerySet, key: str, *fields: str, after: int | None = None) -> I
 def _log_rows(run: Run) -> Iterator[Sequence[object]]:
     """TextAttack has no outcome for an error, so those rows are left out, as they are from every rate."""
     examples = run.examples.exclude(outcome=Outcome.ERROR)
-    seen = list(examples.values_list("text__label", "class_before", "class_after", "outcome").distinct())
-    # The data set and the victim may name a class differently. Unless a text was skipped, the victim had it right.
-    true_class = {label: before for label, before, _, outcome in seen if before and outcome != Outcome.SKIPPED}
-    names = {name for label, before, after, _ in seen for name in (true_class.get(label, label), before, after)} - {""}
+    seen = examples.values_list("text__label", "class_before", "class_after").distinct()
+    true_class = run.class_map
+    names = {name for label, before, after in seen for name in (true_class.get(label, label), before, after)} - {""}
     numbers = _class_numbers(run.classes, names)
 
     def score(predicted: str, confidence: float | None, truth: str) -> float | None:
@@ -132,7 +131,7 @@ def _log_rows(run: Run) -> Iterator[Sequence[object]]:
     for original, edits, label, before, after, sure_before, sure_after, queries, outcome in paged(
         examples, "position", *fields, "confidence_before", "confidence_after", "queries", "outcome"
     ):
-        truth = true_class.get(label, label) if outcome == Outcome.SKIPPED else before or true_class.get(label, label)
+        truth = true_class.get(label, label) or ("" if outcome == Outcome.SKIPPED else before)
         if not edits and not after:
             after, sure_after = before, sure_before
         yield (

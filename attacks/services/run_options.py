@@ -13,6 +13,13 @@ SAMPLE_OPTIONS = {
     "count": Option(
         int, "How many", "Texts to attack, of those that the victim gets right.", unset="all", low=1, high=MAX_COUNT
     ),
+    "class_map": Option(
+        dict,
+        "Class map",
+        "The victim’s class for each label, as in 0=World, 1=Sports.",
+        default={},
+        unset="what names and predictions show",
+    ),
     "stop_after": Option(int, "Stop after this many successes", low=1, high=MAX_COUNT),
     "include_training_texts": Option(bool, "Also attack texts that the victim was trained on", default=False),
 }

@@ -40,10 +40,12 @@ def draw_run_sample(lease: Lease) -> None:
         count=run.count,
         seed=attack.recipe.seed,
         target=attack.recipe.target,
+        class_map=run.class_map,
         include_training_texts=run.include_training_texts,
         progress=lease.report,
     )
-    places = [(position, ids[index], sample.classes[labels[index]]) for position, index in enumerate(sample.indices)]
+    numbers = {label: attack.victim.labels.index(name) for label, name in sample.class_map.items()}
+    places = [(position, ids[index], numbers.get(labels[index])) for position, index in enumerate(sample.indices)]
     size = max(1, min(LARGEST_CHUNK, len(places) // FEWEST_CHUNKS))
     with lease.finishing():
         Run.objects.filter(pk=run.pk).update(
@@ -51,6 +53,7 @@ def draw_run_sample(lease: Lease) -> None:
             training_texts_left_out=sample.training_texts_left_out,
             victim_fingerprint=attack.victim.fingerprint,
             classes=list(attack.victim.labels),
+            class_map=sample.class_map,
             recipe=asdict(attack.recipe) | {"lexicon": run.recipe["lexicon"] or attack.recipe.lexicon},
         )
         chunks = [places[start : start + size] for start in range(0, len(places), size)]

@@ -30,6 +30,8 @@ def option_field(name: str, option: Option) -> serializers.Field:
         return serializers.CharField(max_length=None if name in OFFERED else 100, **shared)
     if option.kind is list:
         return serializers.ListField(child=serializers.CharField(max_length=200), max_length=100, **shared)
+    if option.kind is dict:
+        return serializers.DictField(child=serializers.CharField(max_length=100), **shared)
     limits = {"min_value": option.low, "max_value": option.high}
     shared |= {key: limit for key, limit in limits.items() if isfinite(limit)}
     shared["error_messages"] = dict.fromkeys(limits, option.refusal) if option.refusal else {}

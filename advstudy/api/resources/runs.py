@@ -27,6 +27,8 @@ RunFigures.__doc__ = RunSummary.__doc__
 
 class RunSerializer(ReadOnlySerializer):
     classes = serializers.ListField(child=serializers.CharField(), help_text="The victim's, in its order, if known.")
+    class_map = serializers.DictField(child=serializers.CharField(), help_text="A label -> the class that it means.")
+    notes = serializers.ListField(child=serializers.CharField(), help_text="On how an import was read.")
     recipe = serializers.DictField(help_text="All that is needed to repeat it. Empty for an import.")
     summary = serializers.SerializerMethodField(help_text="Of the examples so far.")
 
@@ -36,6 +38,7 @@ class RunSerializer(ReadOnlySerializer):
             *("id", "name", "status", "error", "dataset", "method", "victim", "size", "summary", "recipe", "count"),
             *("stop_after", "include_training_texts", "training_texts_left_out", "classes", "victim_fingerprint"),
             *("imported", "successes_only", "lowercased", "respaced", "version", "created_at", "finished_at"),
+            *("class_map", "notes"),
         )
 
     @cached_property

@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db import connection
 
-from attacks.engine.options import Option
+from attacks.engine.classes import in_words
+from attacks.engine.options import Option, read_pairs
 from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
 from attacks.errors import InputError
 from attacks.formats.writers import FORMATS
@@ -58,7 +59,12 @@ class Command(base.Command):
             with output.open("wb") as file:
                 file.writelines(export_run(run, output_format).blocks)
         summary = asdict(summarise([run])[run.pk])
-        return {"run": run.pk, **summary, "training_texts_left_out": run.training_texts_left_out}
+        return {
+            "run": run.pk,
+            **summary,
+            "training_texts_left_out": run.training_texts_left_out,
+            "class_map": run.class_map,
+        }
 
     def describe(self, result: dict[str, Any]) -> str:
         templates = {
@@ -73,7 +79,9 @@ class Command(base.Command):
         lines += [template for key, template in templates.items() if result[key] is not None]
         if result["training_texts_left_out"]:
             lines.append("The {training_texts_left_out:,} texts that the victim was trained on were left out.")
-        return "\n".join(lines).format(**result)
+        if matched := in_words(result["class_map"]):
+            lines.append("Labels were matched to the victim's classes as {matched}.")
+        return "\n".join(lines).format(**result, matched=matched)
 
 
 def _add_option(parser: ArgumentParser, name: str, option: Option, names: str) -> None:
@@ -86,8 +94,8 @@ def _add_option(parser: ArgumentParser, name: str, option: Option, names: str) -
         parser.add_argument(flag.removesuffix("s"), action="append", dest=name, metavar="NAME", help=help)
     else:
         default = option.unset or ("none" if option.default is None else option.default)
-        metavar = "NAME" if option.kind is str else "N"
-        parser.add_argument(flag, type=option.kind, metavar=metavar, help=f"{help} (default: {default})")
+        read, metavar = {str: (str, "NAME"), dict: (read_pairs, "A=B,...")}.get(option.kind, (option.kind, "N"))
+        parser.add_argument(flag, type=read, metavar=metavar, help=f"{help} (default: {default})")
 
 
 def _format_of(output: Path) -> str:

@@ -7,8 +7,10 @@ from contextlib import ExitStack
 from typing import IO, Any
 
 from django.db import IntegrityError
+from django.db.models import Q
 from django.utils import timezone
 
+from attacks.engine.classes import class_key
 from attacks.engine.text.edits import find_edits
 from attacks.errors import InputError
 from attacks.formats.example_survey import ExampleSurvey, RunSurvey, source_of, survey_examples
@@ -22,7 +24,10 @@ from attacks.services.imports.results import ImportedRun, ImportResult
 from attacks.services.imports.staging import ImportProgress, InProcess, reading_of, save_in_batches, staged
 from attacks.services.imports.texts import checked_name
 
-Runs = Mapping[tuple[str, str], Run]  # by the method and victim that the file gives, if any
+UNNAMED_VICTIM = "unnamed victim of "
+
+RunKey = tuple[str, str]  # the method and the victim that the file gives, if any
+Runs = Mapping[RunKey, Run]
 
 
 def import_examples(
@@ -42,74 +47,103 @@ def import_examples(
     name, victim, classes = checked_details(name=name, victim=victim, classes=classes)
     with open_examples(file, columns) as table:
         survey = survey_examples(table, classes)
-        planned = {
-            key: _plan(key, found, name, victim, classes, len(survey.runs)) for key, found in survey.runs.items()
-        }
+        victims = _victims(table, survey, victim, name)
+        originals = Originals(survey)
+        table.notes += originals.notes()
+        planned = {key: _plan(key, survey, name, victims[key]) for key in survey.runs}
         try:
-            return _store(table, survey, _reusing_twins(planned), name, progress)
-        except IntegrityError:
-            runs = _reusing_twins(planned)
+            return _store(table, survey, originals, _reusing_twins(planned, survey, originals), name, progress)
+        except IntegrityError:  # the same import, started twice, may have finished first
+            runs = _reusing_twins(planned, survey, originals)
             if not all(run.status == Status.DONE for run in runs.values()):
                 raise
-            return _store(table, survey, runs, name, progress)  # the same import, started twice, finished first
+            return _store(table, survey, originals, runs, name, progress)
 
 
 def checked_details(*, name: str, victim: str = "", classes: Sequence[str] = ()) -> tuple[str, str, list[str]]:
     classes = [checked_name(label, "classes") for label in classes]
-    if len(set(classes)) < len(classes):
+    if len(set(map(class_key, classes))) < len(classes):
         raise InputError("Two classes have the same name.", "classes")
     return checked_name(name), checked_name(victim, "victim") if victim.strip() else "", classes
 
 
-def _plan(key: tuple[str, str], found: RunSurvey, name: str, victim: str, classes: list[str], siblings: int) -> Run:
-    method, victim = key[0] or name, key[1] or victim
+def _victims(table: Table, survey: ExampleSurvey, given: str, name: str) -> dict[RunKey, str]:
+    """The victim of each run. One that the user gives replaces the file's."""
+    in_file = sorted({victim for _, victim in survey.runs} - {"", given})
+    if given and in_file:
+        column = table.columns["victim"]
+        if len({victim for _, victim in survey.runs}) > 1:
+            raise InputError(
+                f"The column “{column}” names several victims. Give none, or choose no column for the victim "
+                '(--victim-column "").',
+                "victim",
+            )
+        table.notes.append(f"The victim is “{given}”, in place of “{in_file[0]}” from the column “{column}”.")
+    # Two victims that nobody named are not known to be the same one.
+    return {key: given or key[1] or UNNAMED_VICTIM + name for key in survey.runs}
+
+
+def _plan(key: RunKey, survey: ExampleSurvey, name: str, victim: str) -> Run:
+    found = survey.runs[key]
     return Run(
-        name=name if siblings == 1 else f"{name}: {' on '.join(filter(None, key)) or 'no method'}"[:200],
-        method=method,
-        # Two victims that nobody named are not known to be the same one.
-        victim=victim or f"unnamed victim of {name}",
-        classes=classes,
+        name=name if len(survey.runs) == 1 else f"{name}: {' on '.join(filter(None, key)) or 'no method'}"[:200],
+        method=key[0] or name,
+        victim=victim,
         size=found.outcomes.total(),
         status=Status.RUNNING,
         imported=True,
-        fingerprint=hashlib.sha256(found.content.digest() + victim.encode()).hexdigest(),
+        fingerprint=_fingerprint(found.content.digest(), victim),
+        notes=found.notes(),
         successes_only=found.outcomes[Outcome.SUCCESSFUL] == found.outcomes.total(),
         **found.reformatting.form._asdict(),
     )
 
 
-def _reusing_twins(planned: Runs) -> Runs:
+def _fingerprint(content: bytes, victim: str) -> str:
+    return hashlib.sha256(content + ("" if victim.startswith(UNNAMED_VICTIM) else victim).encode()).hexdigest()
+
+
+def _reusing_twins(planned: Runs, survey: ExampleSurvey, originals: Originals) -> Runs:
+    """A twin that came without class names counts too, and is about to get them."""
     finished = Run.objects.filter(imported=True, status=Status.DONE)
-    return {key: finished.filter(fingerprint=run.fingerprint).first() or run for key, run in planned.items()}
+
+    def twin(run: Run, found: RunSurvey) -> Run | None:
+        unnamed = Q(dataset=originals.home, fingerprint=_fingerprint(found.unnamed_content.digest(), run.victim))
+        return finished.filter(Q(fingerprint=run.fingerprint) | unnamed).first()
+
+    return {key: twin(run, survey.runs[key]) or run for key, run in planned.items()}
 
 
-def _store(table: Table, survey: ExampleSurvey, runs: Runs, name: str, progress: ImportProgress) -> ImportResult:
+def _store(
+    table: Table, survey: ExampleSurvey, originals: Originals, runs: Runs, name: str, progress: ImportProgress
+) -> ImportResult:
     new = {key: run for key, run in runs.items() if run.status != Status.DONE}
     if not new:
-        result = _result(table, survey, runs, created=False)
+        result = _result(table, survey, originals, runs, created=False)
         with progress.finishing(result):
+            originals.name_earlier_classes()
             return result
-    classes = next(iter(new.values())).classes
-    originals, total = Originals(survey.sources), sum(run.size for run in new.values())
+
+    total = sum(run.size for run in new.values())
     with ExitStack() as stack:
         staging = stack.enter_context(staged(Dataset(name=name, from_examples=True)))
-        texts = originals.missing_texts(read_examples(table, classes), staging)
+        texts = originals.missing_texts(read_examples(table, survey.verdicts), staging)
         save_in_batches(texts, lambda text: len(text.body), lambda _: progress.report(0, total))
         originals.ids.update(staging.texts.values_list("digest", "pk"))
         for run in new.values():
             run.dataset = originals.home or staging
             stack.enter_context(staged(run))
-        examples = _examples(read_examples(table, classes), new, originals)
+        examples = _examples(read_examples(table, survey.verdicts), new, originals)
         save_in_batches(examples, lambda example: 2 * len(example.original), lambda done: progress.report(done, total))
         for run in new.values():
             _compare_with_dataset(run)
-            run.classes = classes or originals.names_in_order(survey.class_numbers)
-        result = _result(table, survey, runs, created=True)
+            run.classes, run.class_map = originals.class_names, originals.class_map
+        result = _result(table, survey, originals, runs, created=True)
         with progress.finishing(result):
             originals.publish(staging)
             for run in new.values():
                 run.finished_at = timezone.now()
-                run.save(update_fields=["classes", "finished_at", *TextForm._fields])
+                run.save(update_fields=["classes", "class_map", "finished_at", *TextForm._fields])
             Run.objects.filter(pk__in=[run.pk for run in new.values()]).update(status=Status.DONE)
     return result
 
@@ -148,7 +182,7 @@ def _compare_with_dataset(run: Run) -> None:
     run.text_form |= reformatting.form
 
 
-def _result(table: Table, survey: ExampleSurvey, runs: Runs, created: bool) -> ImportResult:
+def _result(table: Table, survey: ExampleSurvey, originals: Originals, runs: Runs, created: bool) -> ImportResult:
     outcomes, first = survey.outcomes, next(iter(runs.values()))
     made: Any = [{field: getattr(run, field) for field in ImportedRun.__annotations__} for run in runs.values()]
     return {
@@ -156,6 +190,7 @@ def _result(table: Table, survey: ExampleSurvey, runs: Runs, created: bool) -> I
         "runs": made,
         "originals": first.dataset_id,
         "created": created,
+        "class_map": originals.class_map,
         "successful": outcomes[Outcome.SUCCESSFUL],
         "failed": outcomes[Outcome.FAILED],
         "skipped": outcomes[Outcome.SKIPPED],

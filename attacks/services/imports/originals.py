@@ -1,58 +1,121 @@
 """Where the originals of imported examples go: logs on the same texts share one data set."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count, islice
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, islice, starmap
 
-from django.db.models import Count
-
-from attacks.formats.example_survey import source_of
+from attacks.engine.classes import (
+    ClassMap,
+    class_key,
+    class_number,
+    in_words,
+    is_unnamed,
+    match_records,
+    may_be_one_class,
+)
+from attacks.errors import InputError
+from attacks.formats.example_survey import ExampleSurvey, source_of
 from attacks.formats.examples import ForeignExample
 from attacks.models import Dataset, Text
+from attacks.services.datasets import count_labels, name_classes
 
 PROBE_SIZE = 500
 CANDIDATES = 5
-# The share of a class's texts that must carry one label, for that label to be taken as the class's name.
-AGREEMENT = 0.9
 
 
 class Originals:
     """A file's sources, as digest -> label, lined up with the data set that suits them best.
 
-    That is one which holds them all. Failing that, it is one made from other logs which shares at least half its
-    texts or half of these; the rest are then added to it. Otherwise they get a new data set.
+    That is one which holds them all, and labels them alike. Failing that, it is one made from other logs which shares
+    at least half its texts or half of these; the rest are then added to it. Otherwise they get a new data set.
     """
 
-    def __init__(self, sources: Mapping[int, str]) -> None:
-        self.sources = sources
+    def __init__(self, survey: ExampleSurvey) -> None:
+        self.sources = survey.sources
+        self._survey = survey
         self.home: Dataset | None = None
         self.ids: dict[int, int] = {}
-        self.labels: dict[int, str] = {}
-        for dataset in _candidates(sources):
+        self._unlabelled: list[int] = []  # sources that `home` has without a label
+        self._labels: ClassMap = {}  # a class of the file -> what the data set with most of these texts calls it
+        self.passed_over: Dataset | None = None  # one that has these texts under other labels
+
+        for dataset in _candidates(self.sources):
             rows = dataset.texts.order_by("-pk").values_list("digest", "pk", "label").iterator()
-            found = {source: (pk, label) for source, pk, label in rows if source in sources}
-            overlaps = 2 * len(found) >= min(len(sources), dataset.size) and _may_change(dataset)
-            if len(found) > len(self.ids) and (len(found) == len(sources) or overlaps):
-                self.home = dataset
-                self.ids = {source: pk for source, (pk, _) in found.items()}
-                self.labels = {source: label for source, (_, label) in found.items()}
-        self.class_names = self._learn_class_names()
+            found = {source: (pk, label) for source, pk, label in rows if source in self.sources}
+            overlaps = 2 * len(found) >= min(len(self.sources), dataset.size) and _may_grow(dataset)
+            if len(found) > len(self.ids) and (len(found) == len(self.sources) or overlaps):
+                self._consider(dataset, found)
+
+    def _consider(self, dataset: Dataset, found: dict[int, tuple[int, str]]) -> None:
+        both = Counter(
+            (self.sources[source], label) for source, (_, label) in found.items() if self.sources[source] and label
+        )
+        labels = match_records(self._survey.classes, dataset.labels, both)
+        self._check_names(dataset, labels)
+        labels = labels if all(starmap(may_be_one_class, labels.items())) else {}
+        # Where the two number their classes differently, a text that is added could land in the wrong one.
+        renumbered = any(is_unnamed(own) and is_unnamed(theirs) and own != theirs for own, theirs in labels.items())
+        if all(labels.get(own) == theirs for own, theirs in both) and (
+            len(found) == len(self.sources) or not renumbered
+        ):
+            self.home, self._labels = dataset, labels
+            self.ids = {source: pk for source, (pk, _) in found.items()}
+            self._unlabelled = [source for source, (_, label) in found.items() if not label]
+        elif not self.home:
+            self.passed_over, self._labels = dataset, labels
+
+    def _check_names(self, dataset: Dataset, labels: ClassMap) -> None:
+        """Names that the data set uses for other classes have been given in the wrong order."""
+        names, keys = self._survey.verdicts.names, set(map(class_key, dataset.labels))
+        if any(class_key(name) in keys and not may_be_one_class(name, labels.get(name, name)) for name in names):
+            order = ", ".join(labels.get(name, "?") for name in names)
+            raise InputError(
+                f"By the labels of the same texts in “{dataset}”, the classes are, from 0: {order}. Give the names in "
+                "that order, or leave them out. If it is the data set that is wrong, delete it first.",
+                "classes",
+            )
+
+    def named(self, name: str) -> str:
+        """A class of the file, as its examples will call it."""
+        theirs = self._labels.get(name, name)
+        return name if is_unnamed(theirs) else theirs
+
+    def label_of(self, name: str) -> str:
+        """A class of the file, as its data set will label it."""
+        if not self.home or (self.home.from_examples and not is_unnamed(name)):
+            return self.named(name)
+        return self._labels.get(name, name)
+
+    @property
+    def class_map(self) -> ClassMap:
+        return {self.label_of(name): self.named(name) for name in sorted(self._survey.classes)}
+
+    @property
+    def class_names(self) -> list[str]:
+        """The names of classes 0, 1, ..., if the user or the data set tells them all."""
+        by_number = {class_number(name): self.named(name) for name in self._survey.classes}
+        found = [by_number.get(number, "0") for number in range(len(by_number))]
+        return [self.named(name) for name in self._survey.verdicts.names] or (
+            [] if any(map(is_unnamed, found)) else found
+        )
+
+    def notes(self) -> list[str]:
+        notes = []
+        if matched := in_words({name: self._labels[name] for name in sorted(self._labels)}):
+            notes.append(f"Classes were matched to the labels of “{self.home or self.passed_over}” as {matched}.")
+        if self.passed_over and not self.home:
+            notes.append(
+                f"“{self.passed_over}” labels these texts otherwise, so they keep their own labels, apart from it."
+            )
+        return notes
 
     def missing_texts(self, examples: Iterable[ForeignExample], staging: Dataset) -> Iterator[Text]:
         missing = self.sources.keys() - self.ids.keys()
         for example in examples if missing else ():
             if (source := source_of(example, self.sources)) in missing:
                 missing.remove(source)
-                label = self.named(self.sources[source])
+                label = self.label_of(self.sources[source])
                 yield Text(dataset_id=staging.pk, body=example.original, label=label, digest=source)
-
-    def named(self, label: str) -> str:
-        return self.class_names.get(label, label)
-
-    def names_in_order(self, numbers: Sequence[int]) -> list[str]:
-        """The names of classes 0, 1, ..., if the data set tells them all."""
-        names = [self.class_names.get(str(number), "0") for number in range(len(numbers))]
-        return [] if any(map(str.isdecimal, names)) or max(numbers, default=0) >= len(names) else names
 
     def publish(self, staging: Dataset) -> None:
         """Inside the import's last transaction."""
@@ -61,39 +124,30 @@ class Originals:
             # Later logs and runs share it, so it is not called after this log alone, though it answers to that.
             dataset.other_names = [] if Dataset.objects.named(staging.name) else [staging.name]
             dataset.name, dataset.ready = _free_name(f"originals of {staging.name}"[:100]), True
-        elif _may_change(dataset) or staging.texts.exists():
+        elif _may_grow(dataset) or staging.texts.exists():
             staging.texts.update(dataset=dataset)
-            self._improve_labels()
-        else:
-            return
-        labels = dict(dataset.texts.values_list("label").annotate(Count("pk")).order_by("label"))
-        dataset.size = sum(labels.values())
-        dataset.labels = {label: size for label, size in labels.items() if label}
-        dataset.save()
+            self._fill_in_labels()
+        self.name_earlier_classes()
+        if dataset.from_examples:
+            dataset.size = dataset.texts.count()
+            dataset.save(update_fields=["name", "other_names", "ready", "size"])
+            count_labels(dataset)
 
-    def _learn_class_names(self) -> dict[str, str]:
-        """A log knows its classes by number; the data set's labels on the same texts tell their names."""
-        votes: dict[str, Counter[str]] = defaultdict(Counter)
-        for source, label in self.labels.items():
-            if label and self.sources[source].isdecimal():
-                votes[self.sources[source]][label] += 1
-        winners = {number: labels.most_common(1)[0] for number, labels in votes.items()}
-        return {number: name for number, (name, size) in winners.items() if size >= AGREEMENT * votes[number].total()}
+    def name_earlier_classes(self) -> None:
+        """Earlier logs on these texts may have known their classes by number alone."""
+        names = {label: name for name, label in self._labels.items() if is_unnamed(label) and not is_unnamed(name)}
+        numbered = {str(number): name for number, name in enumerate(self._survey.verdicts.names)}
+        if self.home and names:
+            name_classes(self.home, numbered if names.items() <= numbered.items() else names)
 
-    def _improve_labels(self) -> None:
-        """An earlier log may have had no labels, or only numbers."""
-        better: dict[str, list[int]] = defaultdict(list)
-        for source, old in self.labels.items():
-            new = self.named(self.sources[source])
-            if new and not old:
-                better[new].append(self.ids[source])
-        for label, ids in better.items():
+    def _fill_in_labels(self) -> None:
+        """An earlier log may have had none."""
+        by_label = defaultdict(list)
+        for source in self._unlabelled:
+            by_label[self.label_of(self.sources[source])].append(self.ids[source])
+        for label, ids in by_label.items():
             for start in range(0, len(ids), PROBE_SIZE):
                 Text.objects.filter(pk__in=ids[start : start + PROBE_SIZE]).update(label=label)
-        renamed = {old: self.sources[source] for source, old in self.labels.items() if old.isdecimal()}
-        for number, name in renamed.items():
-            if name and not name.isdecimal():
-                Text.objects.filter(dataset=self.home, label=number).update(label=name)
 
 
 def _candidates(sources: Mapping[int, str]) -> list[Dataset]:
@@ -103,7 +157,7 @@ def _candidates(sources: Mapping[int, str]) -> list[Dataset]:
     return list(Dataset.objects.filter(pk__in=[pk for pk, _ in hits.most_common(CANDIDATES)]).order_by("size", "pk"))
 
 
-def _may_change(dataset: Dataset) -> bool:
+def _may_grow(dataset: Dataset) -> bool:
     """Once our own methods have sampled it, a seed must go on giving the same sample."""
     return dataset.from_examples and not dataset.runs.filter(imported=False).exists()
 

@@ -48,7 +48,8 @@ def _describe_texts(table: Table) -> ImportPreview:
 
 def _describe_examples(table: Table) -> ImportPreview:
     survey = survey_examples(table)
-    originals = Originals(survey.sources)
+    originals = Originals(survey)
+    table.notes += originals.notes()
     form = reduce(or_, (run.reformatting.form for run in survey.runs.values()))
     return {
         "size": survey.outcomes.total(),
@@ -57,7 +58,7 @@ def _describe_examples(table: Table) -> ImportPreview:
         "methods": sorted({method for method, _ in survey.runs} - {""}),
         "names_victims": all(victim for _, victim in survey.runs),
         "class_numbers": survey.class_numbers,
-        "class_names": originals.names_in_order(survey.class_numbers),
+        "class_names": originals.class_names,
         "home": originals.home.name if originals.home else "",
         "lowercased": form.lowercased,
         "respaced": form.respaced,

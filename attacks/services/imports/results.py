@@ -12,6 +12,7 @@ class RowProblem(TypedDict):
 
 class TableReading(TypedDict, total=False):
     columns: dict[str, str]
+    notes: list[str]
     problems: list[RowProblem]
 
 
@@ -36,6 +37,7 @@ class ImportResult(TableReading, total=False):
     run: int
     runs: list[ImportedRun]
     originals: int
+    class_map: dict[str, str]
     successful: int
     failed: int
     skipped: int

@@ -87,5 +87,6 @@ def reading_of(table: Table) -> TableReading:
     """How the file was read, as every import and preview reports it."""
     return {
         "columns": table.columns,
+        "notes": table.notes,
         "problems": [RowProblem(line=line, message=message) for line, message in table.problems],
     }

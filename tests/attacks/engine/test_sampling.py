@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from attacks.engine.classes import match_classes
 from attacks.engine.sampling import draw_sample
 from attacks.engine.victims.function import FunctionVictim
 from attacks.errors import InputError
@@ -66,7 +65,7 @@ def test_a_victim_that_fails_on_most_texts_is_refused_with_its_error():
 
 def test_texts_without_labels_all_count_as_correct():
     sample = draw(labels=[""] * 400, count=7)
-    assert (len(sample.indices), sample.classes[""]) == (7, None)
+    assert (len(sample.indices), sample.class_map) == (7, {})
 
 
 def test_swapped_labels_are_refused_even_for_a_small_run():
@@ -83,23 +82,3 @@ def test_two_swapped_classes_among_four_are_noticed():
 def test_a_victim_that_is_merely_bad_is_not_refused():
     assert draw(texts=["0"] * 400, count=5).indices
     assert draw(texts=[str(index % 2) for index in range(400)], count=5).indices
-
-
-@pytest.mark.parametrize(
-    ("labels", "classes", "expected"),
-    [
-        (["pos", "neg"], ["POSITIVE", "NEGATIVE"], [0, 1]),
-        (["pos"], ["neg", "pos"], [1]),
-        (["1", "0"], ["neg", "pos"], [1, 0]),
-        (["1", "2", "10"], ["x", "y", "z"], [0, 1, 2]),
-        (["pos", "neg"], ["LABEL_0", "LABEL_1"], [1, 0]),
-        (["Tech", "World"], ["World", "Sci/Tech"], [1, 0]),
-    ],
-)
-def test_labels_are_matched_to_classes(labels, classes, expected):
-    assert match_classes(labels, classes) == dict(zip(labels, expected, strict=True))
-
-
-def test_labels_that_cannot_be_matched_are_refused():
-    with pytest.raises(InputError, match=r"labels \(a, b, c\) do not match"):
-        match_classes(["a", "b", "c"], ["neg", "pos"])

@@ -7,12 +7,13 @@ from attacks.errors import InputError
 from attacks.formats.example_survey import survey_examples
 from attacks.formats.examples import open_examples, read_examples
 from attacks.formats.textattack import mark, unmark
+from attacks.formats.verdicts import Verdicts
 from tests.attacks.formats.files import as_file
 
 
 def examples_in(content, classes=()):
     with open_examples(as_file(content)) as table:
-        return list(read_examples(table, classes)), table.problems
+        return list(read_examples(table, Verdicts(table, classes))), table.problems
 
 
 def survey_of(content, classes=()):
@@ -71,9 +72,10 @@ def test_an_early_log_succeeded_where_its_outputs_differ():
 
 
 def test_a_score_gives_the_confidence_in_another_class_only_when_there_are_two():
-    log = "original_text,perturbed_text,original_score,perturbed_score,original_output,perturbed_output\na,b,.25,.6,1,0"
+    log = "original_text,perturbed_text,original_score,perturbed_score,original_output,perturbed_output\n"
+    log += "a,b,.25,.6,1,0\nc,d,.25,.6,0,1"
     for classes, after in [(["x", "y"], 0.6), (["x", "y", "z"], None), ([], None)]:
-        [example], _ = examples_in(log, classes)
+        [example, _], _ = examples_in(log, classes)
         assert (example.confidence_before, example.confidence_after) == (0.75, after)
 
 

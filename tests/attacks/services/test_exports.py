@@ -120,7 +120,7 @@ def test_json_lines_has_edits_with_offsets_and_every_page_of_examples(monkeypatc
 
 def test_a_textattack_log_has_class_numbers_in_the_victims_order_and_its_scores():
     run = run_of([("A good film", "A fine film")])
-    run.classes = ["positive", "negative"]
+    run.classes, run.class_map = ["positive", "negative"], {run.examples.get().text.label: "positive"}
     [row] = pd.read_csv(as_file(export_run(run, "textattack"))).to_dict("records")
     assert row == {
         "original_text": "A [[good]] film",
