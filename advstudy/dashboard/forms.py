@@ -1,14 +1,15 @@
 """How every dashboard form is drawn, and how it shows what a service refused."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.forms import BaseForm, CharField
+from django.forms import BaseForm, BooleanField, CharField, Field, FloatField, IntegerField
 from django.forms.renderers import TemplatesSetting
 
-from attacks.engine.options import read_pairs
+from attacks.engine.options import Option, read_pairs
 from attacks.errors import InputError
 
 
@@ -26,6 +27,22 @@ class PairsField(CharField):
             return read_pairs(super().clean(value))
         except InputError as error:
             raise ValidationError(str(error)) from None
+
+
+FIELDS: dict[type, Callable[..., Field]] = {
+    bool: BooleanField,
+    int: IntegerField,
+    float: FloatField,
+    dict: PairsField,
+    str: partial(CharField, empty_value=None),
+}
+
+
+def option_field(option: Option) -> Field:
+    help_text = f"{option.help} Empty for {option.unset}.".strip() if option.unset else option.help
+    return FIELDS[option.kind](
+        label=option.title, initial=option.default, required=option.required, help_text=help_text
+    )
 
 
 @contextmanager

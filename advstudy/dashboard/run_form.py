@@ -1,7 +1,6 @@
 """The form that starts runs. Its choices come from the engine's registries, so a new method needs no edit here."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -9,7 +8,7 @@ from django.forms import BoundField
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
-from advstudy.dashboard.forms import PairsField
+from advstudy.dashboard.forms import option_field
 from attacks.engine.options import Option
 from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS, RECIPE_OPTIONS, Recipe
 from attacks.engine.search.methods import Parameter
@@ -18,13 +17,6 @@ from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
 PLACED = ("victim", "count", "preset", "constraints", "include_training_texts")  # by the page; the rest go together
 DESCRIBED: dict[str, Mapping[str, Any]] = {"preset": PRESETS, "constraints": CONSTRAINTS}  # shown with their summaries
-FIELDS: dict[type, Callable[..., forms.Field]] = {
-    bool: forms.BooleanField,
-    int: forms.IntegerField,
-    float: forms.FloatField,
-    dict: PairsField,
-    str: partial(forms.CharField, empty_value=None),
-}
 LIMIT, PARAMETER = "limit_", "set_"  # prefixes of the fields for a constraint's and a method's settings
 
 
@@ -87,10 +79,9 @@ class RunForm(forms.Form):
 
 
 def _option_field(name: str, option: Option) -> forms.Field:
-    common = {"label": option.title, "initial": option.default, "required": option.required}
     if name not in OFFERED:
-        common["help_text"] = f"{option.help} Empty for {option.unset}.".strip() if option.unset else option.help
-        return FIELDS[option.kind](**common)
+        return option_field(option)
+    common = {"label": option.title, "initial": option.default, "required": option.required}
     parts = DESCRIBED.get(name)
     if parts is None:
         blank = [("", capfirst(option.unset))] if option.unset else []

@@ -4,21 +4,13 @@ from typing import Any
 
 from django import forms
 
-from attacks.formats import limits
+from advstudy.dashboard.forms import option_field
+from attacks.engine.options import options_of
+from attacks.formats import examples, limits, texts
+from attacks.formats.file_options import FILE_OPTIONS
 from attacks.models import Upload
 
-# Role, and how the form asks for it. The first two of each kind are needed.
-COLUMNS = {
-    Upload.Kind.TEXTS.value: {"text": "Text", "label": "Label"},
-    Upload.Kind.EXAMPLES.value: {
-        "original": "Original",
-        "adversarial": "Adversarial text",
-        "label": "True label",
-        "outcome": "Outcome",
-        "method": "Method",
-        "victim": "Model attacked",
-    },
-}
+NEEDED = {"texts": texts.REQUIRED, "examples": examples.REQUIRED}
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|json|jsonl|ndjson|xlsx|gz|tgz|tar|zip))+$", re.IGNORECASE)
 
 
@@ -39,11 +31,18 @@ class ColumnsForm(forms.Form):
         choices: list[Any] = [(header, header[:60]) for header in headers]
         if upload.preview.get("unrecognised") and headers != numbered:
             choices.append(("If the first row is not a header", [(name, name) for name in numbered]))
-        for position, (role, label) in enumerate(COLUMNS[upload.kind].items()):
-            needed = position < 2
+        for role, label in FILE_OPTIONS[upload.kind].COLUMNS.items():
+            needed = role in NEEDED[upload.kind]
             self.fields[role] = forms.ChoiceField(
                 label=label, required=needed, choices=[("", "Choose" if needed else "None"), *choices]
             )
+
+
+class FileOptionsForm(forms.Form):
+    def __init__(self, upload: Upload, data: Any = None) -> None:
+        super().__init__(data, prefix="option", initial=upload.options)
+        for name, option in options_of(FILE_OPTIONS[upload.kind]).items():
+            self.fields[name] = option_field(option)
 
 
 class TextsForm(forms.Form):

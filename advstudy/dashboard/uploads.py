@@ -1,5 +1,7 @@
 """Upload, preview, confirm."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import researcher
 from advstudy.dashboard.forms import errors_into
-from advstudy.dashboard.upload_forms import ColumnsForm, ExamplesForm, FileForm, TextsForm
+from advstudy.dashboard.upload_forms import ColumnsForm, ExamplesForm, FileForm, FileOptionsForm, TextsForm
 from attacks.formats.uniform import TextForm
 from attacks.models import Job, Run, Upload
 from attacks.services import catalogue, uploads
@@ -21,7 +23,7 @@ def choose_file(request: HttpRequest, kind: str) -> HttpResponse:
     form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
     if form.is_valid():
         with errors_into(form):
-            return _read(uploads.store_upload(file=form.cleaned_data["file"], kind=kind), {})
+            return _read(uploads.store_upload(file=form.cleaned_data["file"], kind=kind))
     return render(request, "dashboard/upload.html", {"form": form, "kind": kind})
 
 
@@ -31,16 +33,17 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     if upload.job and (upload.job.unfinished or not upload.preview):
         return redirect("dashboard:job", upload.job.pk)
     data = request.POST if request.method == "POST" else None
-    columns = ColumnsForm(upload, data)
+    columns, options = ColumnsForm(upload, data), FileOptionsForm(upload, data)
     details = (TextsForm if upload.kind == Upload.Kind.TEXTS else ExamplesForm)(upload, data)
-    if columns.is_valid():
+    if options.is_valid() and columns.is_valid():
         # Nothing is imported that has not been previewed.
-        if columns.has_changed() or "import" not in request.POST:
-            return _read(upload, columns.cleaned_data)
-        if details.is_valid():
+        if options.has_changed() or columns.has_changed() or "import" not in request.POST:
+            with errors_into(options):
+                return _read(upload, columns=columns.cleaned_data, **options.cleaned_data)
+        elif details.is_valid():
             with errors_into(details):
                 return _imported(request, uploads.start_import(upload, **details.cleaned_data))
-    context = {"upload": upload, "preview": upload.preview, "columns": columns, "details": details}
+    context = {"upload": upload, "preview": upload.preview, "columns": columns, "options": options, "details": details}
     if upload.kind == Upload.Kind.EXAMPLES:
         imported = Run.objects.visible().filter(imported=True).values_list("victim", flat=True)[:50]
         form = TextForm.of(upload.preview)
@@ -59,8 +62,8 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(f"dashboard:upload_{upload.kind}")
 
 
-def _read(upload: Upload, columns: dict[str, str]) -> HttpResponse:
-    job = uploads.start_preview(upload, columns=columns)
+def _read(upload: Upload, **choices: Any) -> HttpResponse:
+    job = uploads.start_preview(upload, **choices)
     return redirect("dashboard:job", job.pk) if job else redirect("dashboard:upload", upload.pk)
 
 

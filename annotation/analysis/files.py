@@ -8,7 +8,7 @@ from typing import IO, Any
 import orjson
 
 from annotation.analysis.findings import analyse
-from annotation.analysis.ratings import read_ratings
+from annotation.analysis.ratings import RatingFileOptions, read_ratings
 from annotation.analysis.schema import AttackCounts, Report
 from annotation.stats.estimates import FIVE_POINTS, Scale
 from attacks.errors import InputError
@@ -19,7 +19,7 @@ MANIFEST, ANSWERS = "study.json", "answers.csv"
 
 
 def analyse_file(
-    file: IO[bytes], *, scale: Scale = FIVE_POINTS, columns: dict[str, str] | None = None
+    file: IO[bytes], *, scale: Scale = FIVE_POINTS, options: RatingFileOptions | None = None
 ) -> tuple[Report, list[Problem]]:
     """Returns the file's report, and the rows that had to be left out of it."""
     if not scale.low < scale.high:
@@ -34,7 +34,7 @@ def analyse_file(
         except (zipfile.BadZipFile, zlib.error):
             raise InputError("The archive is damaged or cut short, and cannot be unpacked.", "file") from None
     file.seek(0)
-    table, simulated, problems = read_ratings(file, scale=scale, columns=columns)
+    table, simulated, problems = read_ratings(file, scale=scale, options=options)
     if not len(table):
         raise InputError("The file has no answers." + "".join(f" Line {n}: {text}" for n, text in problems[:3]), "file")
     return analyse(table, simulated=simulated), problems

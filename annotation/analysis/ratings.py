@@ -3,6 +3,7 @@
 import unicodedata
 from array import array
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import IO, NamedTuple
 
@@ -14,6 +15,7 @@ from annotation.stats.estimates import FIVE_POINTS, Scale
 from annotation.terms import IDENTICAL_PAIR, INSTRUCTED_CHECK, ORIGINAL, PRACTICE
 from attacks.errors import InputError
 from attacks.formats import cells, limits
+from attacks.formats.file_options import FileOptions
 from attacks.formats.formulas import unguard
 from attacks.formats.tables import Problem, Row, header_key, open_table
 
@@ -32,6 +34,11 @@ _NO = {"false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", *_MISSING
 _NOT_DATA = {"check", INSTRUCTED_CHECK, IDENTICAL_PAIR, PRACTICE}
 
 
+@dataclass(frozen=True)
+class RatingFileOptions(FileOptions):
+    COLUMNS = {role: role.capitalize() for role in MAIN_ROLES}
+
+
 class Ratings(NamedTuple):
     table: AnswerTable
     simulated: bool
@@ -45,7 +52,11 @@ class _Numbering(dict[str, int]):
 
 
 def read_ratings(
-    file: IO[bytes], *, scale: Scale = FIVE_POINTS, columns: dict[str, str] | None = None, methods: Sequence[str] = ()
+    file: IO[bytes],
+    *,
+    scale: Scale = FIVE_POINTS,
+    options: RatingFileOptions | None = None,
+    methods: Sequence[str] = (),
 ) -> Ratings:
     """A row with a gap is left out and listed. A value that makes no sense stops everything: the rest is suspect too.
 
@@ -55,7 +66,8 @@ def read_ratings(
     known, spellings = [*methods, ORIGINAL], {ORIGINAL: ORIGINAL}
     codes, values, simulated = array("q"), array("d"), False
     studies = set()
-    with open_table(file, ROLES, required=["rater", "source", "method", "value"], chosen=columns) as table:
+    options = options or RatingFileOptions()
+    with open_table(file, ROLES, required=["rater", "source", "method", "value"], options=options) as table:
         needed = [role for role in MAIN_ROLES if role in table.columns]
         for row in table:
             try:

@@ -1,13 +1,14 @@
 """Adversarial examples made elsewhere: TextAttack logs, OpenAttack dumps, and any table of original and variant."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import IO, NamedTuple
 
 from attacks.errors import InputError
 from attacks.formats import cells, textattack
+from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.tables import Row, Table, open_table
 from attacks.formats.verdicts import Verdicts
 
@@ -91,8 +92,8 @@ class ForeignExample(NamedTuple):
     claimed: str  # the outcome that the file gives, which its own predictions may belie
 
 
-def open_examples(file: IO[bytes], columns: Mapping[str, str] | None = None) -> AbstractContextManager[Table]:
-    return open_table(file, ROLES, required=REQUIRED, chosen=columns)
+def open_examples(file: IO[bytes], options: ExampleFileOptions | None = None) -> AbstractContextManager[Table]:
+    return open_table(file, ROLES, required=REQUIRED, options=options or ExampleFileOptions())
 
 
 def read_examples(table: Table, verdicts: Verdicts) -> Iterator[ForeignExample]:

@@ -1,6 +1,6 @@
 """The one table reader: any supported file becomes rows of named cells, each with its line number.
 
-with open_table(file, {"text": ["text", "review"], "label": ["label"]}, required=["text"]) as table:
+with open_table(file, {"text": ["text", "review"], "label": ["label"]}, required=["text"], options=options) as table:
     for row in table:
         row.line, row["text"], row["label"]
 """
@@ -17,6 +17,7 @@ from typing import IO, TypeVar
 
 from attacks.errors import InputError
 from attacks.formats import limits
+from attacks.formats.file_options import FileOptions
 from attacks.formats.readers.detection import find_layouts
 from attacks.formats.readers.layouts import Layout, Problem
 
@@ -105,14 +106,13 @@ def open_table(
     roles: Mapping[str, Sequence[str]],
     *,
     required: Collection[str],
-    chosen: Mapping[str, str] | None = None,
+    options: FileOptions,
 ) -> Iterator[Table]:
     """Reads a seekable binary file.
 
-    `roles` gives each role's usual headers, best first. `chosen` gives the user's own header for a role instead; an
-    empty one means that no column has that role.
+    `roles` gives each role's usual headers, best first. The user's own choice, in `options`, takes their place.
     """
-    chosen = chosen or {}
+    chosen = options.columns
     if unknown := chosen.keys() - roles.keys():
         raise InputError(f"There is no “{min(unknown)}” column to choose. Choose from: {', '.join(roles)}.", "columns")
     picked = {role: [header] for role, header in chosen.items() if header}

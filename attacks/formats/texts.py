@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import IO, NamedTuple
@@ -10,12 +10,14 @@ from typing import IO, NamedTuple
 from attacks.engine.classes import class_key
 from attacks.errors import InputError
 from attacks.formats import cells, limits
+from attacks.formats.file_options import TextFileOptions
 from attacks.formats.tables import Row, Table, open_table
 
 ROLES = {
     "text": ["text", "review", "sentence", "content", "review_text", "body", "document", "tweet", "comment", "message"],
     "label": ["label", "sentiment", "class", "target", "labels", "category", "polarity", "y"],
 }
+REQUIRED = ("text", "label")
 SAMPLE_ROWS = 5
 
 
@@ -37,8 +39,8 @@ class TextSurvey:
         return self.labels.total()
 
 
-def open_texts(file: IO[bytes], columns: Mapping[str, str] | None = None) -> AbstractContextManager[Table]:
-    return open_table(file, ROLES, required=ROLES, chosen=columns)
+def open_texts(file: IO[bytes], options: TextFileOptions | None = None) -> AbstractContextManager[Table]:
+    return open_table(file, ROLES, required=REQUIRED, options=options or TextFileOptions())
 
 
 def read_texts(table: Table) -> Iterator[LabelledText]:

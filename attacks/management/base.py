@@ -15,6 +15,7 @@ from kombu.exceptions import OperationalError as BrokerError
 from tqdm import tqdm
 
 from attacks import schema
+from attacks.engine.options import Option, read_pairs
 from attacks.errors import InputError
 
 # Django adds these to every command. They still work, but would bury ours in --help.
@@ -58,6 +59,20 @@ class Command(BaseCommand):
             self.stdout.write(
                 json.dumps(result, cls=DjangoJSONEncoder) if options.get("json") else self.describe(result)
             )
+
+
+def add_option(parser: ArgumentParser, name: str, option: Option, names: str = "") -> None:
+    flag = "--" + name.replace("_", "-")
+    meaning = (option.help or option.title).rstrip(".")
+    help = meaning[0].lower() + meaning[1:] + (f": {names}" if names else "")
+    if option.kind is bool:
+        parser.add_argument(flag, action="store_true", help=help)
+    elif option.kind is list:
+        parser.add_argument(flag.removesuffix("s"), action="append", dest=name, metavar="NAME", help=help)
+    else:
+        default = option.unset or ("none" if option.default is None else option.default)
+        read, metavar = {str: (str, "NAME"), dict: (read_pairs, "A=B,...")}.get(option.kind, (option.kind, "N"))
+        parser.add_argument(flag, type=read, metavar=metavar, help=f"{help} (default: {default})")
 
 
 @contextmanager

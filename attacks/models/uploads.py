@@ -12,6 +12,7 @@ class Upload(models.Model):
     file_name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
     columns = models.JSONField(default=dict, blank=True, help_text="Role -> header, where the user chose one.")
+    options = models.JSONField(default=dict, blank=True, help_text="What else the user chose about how to read it.")
     preview = models.JSONField(default=dict, blank=True, help_text="Empty until the file has been read.")
     job = models.ForeignKey("attacks.Job", models.SET_NULL, null=True, blank=True, related_name="uploads")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -10,9 +10,11 @@ from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
 
+from attacks.engine.options import options_of
 from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.example_survey import check_class_names
+from attacks.formats.file_options import FILE_OPTIONS
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.jobs.status import UNFINISHED
@@ -39,12 +41,13 @@ def store_upload(*, file: File, kind: str) -> Upload:
     return upload
 
 
-def start_preview(upload: Upload, *, columns: Mapping[str, str]) -> Job | None:
-    """Fills in `upload.preview`, or gives the job that will."""
-    upload.columns, upload.preview = dict(columns), {}
-    if upload.size <= SMALL_BYTES:
-        upload.preview = _preview(upload)
-    upload.save(update_fields=["columns", "preview"])
+def start_preview(upload: Upload, *, columns: Mapping[str, str] | None = None, **options: Any) -> Job | None:
+    """Fills in `upload.preview`, or gives the job that will. Earlier choices stay, unless they are given as None."""
+    upload.columns = upload.columns if columns is None else dict(columns)
+    upload.options = {name: value for name, value in (upload.options | options).items() if value not in (None, "")}
+    chosen = _file_options(upload)
+    upload.preview = _preview(upload, chosen) if upload.size <= SMALL_BYTES else {}
+    upload.save(update_fields=["columns", "options", "preview"])
     return None if upload.preview else _enqueue(upload, "preview", f"Reading {upload}", {})
 
 
@@ -82,7 +85,7 @@ def clear_abandoned() -> None:
 
 def preview_upload(lease: Lease) -> None:
     upload = _upload_of(lease)
-    upload.preview = _preview(upload)
+    upload.preview = _preview(upload, _file_options(upload))
     with lease.finishing({"upload": upload.pk}):
         upload.save(update_fields=["preview"])
 
@@ -106,15 +109,22 @@ def _upload_of(lease: Lease) -> Upload:
     raise InputError("The uploaded file is no longer here. Upload it again.")
 
 
-def _preview(upload: Upload) -> ImportPreview:
+def _file_options(upload: Upload) -> Any:
+    declared = FILE_OPTIONS[upload.kind]
+    if foreign := upload.options.keys() - options_of(declared).keys():
+        raise InputError(f"This is not for {upload.kind}.", min(foreign))
+    return declared(columns=upload.columns, **upload.options)
+
+
+def _preview(upload: Upload, options: Any) -> ImportPreview:
     with _reassembled(upload) as file:
-        return (preview_texts if upload.kind == Upload.Kind.TEXTS else preview_examples)(file, upload.columns)
+        return (preview_texts if upload.kind == Upload.Kind.TEXTS else preview_examples)(file, options)
 
 
 def _import(upload: Upload, details: dict[str, Any], progress: staging.ImportProgress) -> ImportResult:
     importer = import_texts if upload.kind == Upload.Kind.TEXTS else import_examples
     with _reassembled(upload) as file:
-        result = importer(file=file, columns=upload.columns, progress=progress, **details)
+        result = importer(file=file, options=_file_options(upload), progress=progress, **details)
     discard_upload(upload)
     return result
 

@@ -11,8 +11,11 @@ from rest_framework.response import Response
 from advstudy.api.access import ResearchersOnly
 from advstudy.api.base import ReadOnlySerializer, StrictViewSet
 from advstudy.api.resources.jobs import JobSerializer, accepted, done_already
+from advstudy.api.resources.run_options import option_field
 from advstudy.api.schema import example_body
+from attacks.engine.options import options_of
 from attacks.formats import examples, limits, texts
+from attacks.formats.file_options import FILE_OPTIONS
 from attacks.models import Job, Upload
 from attacks.services import uploads
 from attacks.services.imports.results import ImportPreview
@@ -23,12 +26,13 @@ ShownPreview = TypedDict("ShownPreview", get_type_hints(ImportPreview) | {"label
 
 class UploadSerializer(ReadOnlySerializer):
     columns = serializers.DictField(child=serializers.CharField(), help_text="Those that you chose.")
+    options = serializers.DictField(help_text="What else you chose about how to read the file.")
     job = JobSerializer(allow_null=True, help_text="For a large file: the job that reads or imports it.")
     preview = serializers.SerializerMethodField()
 
     class Meta:
         model = Upload
-        fields = ("id", "kind", "file_name", "size", "columns", "created_at", "job", "preview")
+        fields = ("id", "kind", "file_name", "size", "columns", "options", "created_at", "job", "preview")
 
     def get_preview(self, upload: Upload) -> ShownPreview | None:
         """What an import would do, or null until `job` is done. A file that cannot be read has `error`."""
@@ -36,14 +40,21 @@ class UploadSerializer(ReadOnlySerializer):
         return preview | {"labels": dict(preview["labels"])} if "labels" in preview else preview or None
 
 
-class NewUploadSerializer(serializers.Serializer):
+class FileOptionsSerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        options = {name: option for kind in FILE_OPTIONS.values() for name, option in options_of(kind).items()}
+        return super().get_fields() | {name: option_field(name, option) for name, option in options.items()}
+
+
+class NewUploadSerializer(FileOptionsSerializer):
     kind = serializers.ChoiceField(Upload.Kind.values)
     file = serializers.FileField(help_text="CSV, TSV, JSON, JSON Lines or Excel, perhaps packed with gzip or zip.")
 
 
-class ColumnsSerializer(serializers.Serializer):
+class ColumnsSerializer(FileOptionsSerializer):
     columns = serializers.DictField(
         child=serializers.CharField(allow_blank=True, max_length=1000),
+        required=False,
         help_text=f"Role -> header. For texts: {', '.join(texts.ROLES)}. For examples: {', '.join(examples.ROLES)}.",
     )
 
@@ -80,12 +91,16 @@ class UploadViewSet(RetrieveModelMixin, DestroyModelMixin, StrictViewSet):
 
         Nothing is imported yet. Beyond 1 MB a job makes the preview, for which the import need not wait.
         """
-        uploads.start_preview(upload := uploads.store_upload(**self.body), columns={})
+        upload = uploads.store_upload(file=self.body.pop("file"), kind=self.body.pop("kind"))
+        uploads.start_preview(upload, **self.body)
         return self.respond(upload, 201)
 
     @extend_schema("choose_columns", examples=example_body(columns={"text": "Comment", "label": "Verdict"}))
     def partial_update(self, request: Request, pk: int) -> Response:
-        """Choose the columns, and preview again."""
+        """Choose the columns or how to read the file, and preview again.
+
+        What you leave out stays as it was. Null takes a choice back.
+        """
         uploads.start_preview(upload := self.get_object(), **self.body)
         return self.respond(upload)
 

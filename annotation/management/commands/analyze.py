@@ -3,12 +3,13 @@ from pathlib import Path
 from typing import Any
 
 from annotation.analysis.files import analyse_file
-from annotation.analysis.ratings import MAIN_ROLES
+from annotation.analysis.ratings import RatingFileOptions
 from annotation.questions import MEANING_TASK, TASKS
 from annotation.reports import tables
 from annotation.stats.estimates import FIVE_POINTS, Scale
 from attacks.formats.figures import NOT_ENOUGH
 from attacks.management import base
+from attacks.management.importing import add_file_options, file_options
 
 _PROBLEMS_SHOWN = 20
 
@@ -25,13 +26,11 @@ class Command(base.Command):
         parser.add_argument(
             "--scale", nargs=2, type=int, default=FIVE_POINTS, metavar=("LOW", "HIGH"), help="of ratings (default: 1 5)"
         )
-        for role in MAIN_ROLES:
-            parser.add_argument(f"--{role}-column", metavar="HEADER", help=f"if it is not called {role}")
+        add_file_options(parser, RatingFileOptions)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        columns = {role: header for role in MAIN_ROLES if (header := options[f"{role}_column"]) is not None}
-        with options["file"].open("rb") as file:
-            self.report, problems = analyse_file(file, scale=Scale(*options["scale"]), columns=columns)
+        with file_options(options, RatingFileOptions) as chosen, options["file"].open("rb") as file:
+            self.report, problems = analyse_file(file, scale=Scale(*options["scale"]), options=chosen)
         if problems:
             shown = "".join(f"\n  Line {line}: {message}" for line, message in problems[:_PROBLEMS_SHOWN])
             self.stderr.write(f"Rows left out: {len(problems):,}{shown}")

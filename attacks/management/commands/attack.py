@@ -7,7 +7,6 @@ from typing import Any
 from django.db import connection
 
 from attacks.engine.classes import in_words
-from attacks.engine.options import Option, read_pairs
 from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
 from attacks.errors import InputError
 from attacks.formats.writers import FORMATS
@@ -37,7 +36,7 @@ class Command(base.Command):
         add("dataset", help="the name given to import_texts")
         add("--method", required=True, choices=METHODS, metavar="NAME", help=", ".join(METHODS))
         for name, option in RUN_OPTIONS.items():
-            _add_option(parser, name, option, NAMES.get(name, ""))
+            base.add_option(parser, name, option, NAMES.get(name, ""))
         add("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the method, as in lambda=5")
         add("--output", type=Path, metavar="FILE", help="write the examples to a .jsonl, .json or .csv file")
         add("--format", choices=RUN_FORMATS, help="of that file (default: by its ending)")
@@ -82,20 +81,6 @@ class Command(base.Command):
         if matched := in_words(result["class_map"]):
             lines.append("Labels were matched to the victim's classes as {matched}.")
         return "\n".join(lines).format(**result, matched=matched)
-
-
-def _add_option(parser: ArgumentParser, name: str, option: Option, names: str) -> None:
-    flag = "--" + name.replace("_", "-")
-    meaning = (option.help or option.title).rstrip(".")
-    help = meaning[0].lower() + meaning[1:] + (f": {names}" if names else "")
-    if option.kind is bool:
-        parser.add_argument(flag, action="store_true", help=help)
-    elif option.kind is list:
-        parser.add_argument(flag.removesuffix("s"), action="append", dest=name, metavar="NAME", help=help)
-    else:
-        default = option.unset or ("none" if option.default is None else option.default)
-        read, metavar = {str: (str, "NAME"), dict: (read_pairs, "A=B,...")}.get(option.kind, (option.kind, "N"))
-        parser.add_argument(flag, type=read, metavar=metavar, help=f"{help} (default: {default})")
 
 
 def _format_of(output: Path) -> str:

@@ -1,13 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.uniform import TextForm
 from attacks.management import base
 from attacks.management.importing import add_file_arguments, describe_reading, file_arguments
 from attacks.models import Dataset
 from attacks.services.imports.examples import import_examples
-
-ROLES = ("original", "adversarial", "label", "method", "victim", "outcome")
 
 
 class Command(base.Command):
@@ -17,11 +16,11 @@ class Command(base.Command):
         parser.add_argument("--name", required=True, help="what to call the run and, unless the file says, its method")
         parser.add_argument("--victim", default="", help="the model that was attacked; name it alike in every log")
         parser.add_argument("--classes", default="", metavar="A,B", help="the names of classes 0, 1, ...")
-        add_file_arguments(parser, ROLES)
+        add_file_arguments(parser, ExampleFileOptions)
 
     def run(self, **options: Any) -> dict[str, Any]:
         classes = options["classes"].split(",") if options["classes"] else []
-        with file_arguments(options, ROLES) as arguments:
+        with file_arguments(options, ExampleFileOptions) as arguments:
             return dict(import_examples(victim=options["victim"], classes=classes, **arguments))
 
     def describe(self, result: dict[str, Any]) -> str:

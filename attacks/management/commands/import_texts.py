@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from attacks.formats.file_options import TextFileOptions
 from attacks.management import base
 from attacks.management.importing import add_file_arguments, describe_reading, file_arguments
 from attacks.services.imports.texts import import_texts
-
-ROLES = ("text", "label")
 
 
 class Command(base.Command):
@@ -13,10 +12,10 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--name", required=True, help="what to call the data set")
-        add_file_arguments(parser, ROLES)
+        add_file_arguments(parser, TextFileOptions)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        with file_arguments(options, ROLES) as arguments:
+        with file_arguments(options, TextFileOptions) as arguments:
             return dict(import_texts(**arguments))
 
     def describe(self, result: dict[str, Any]) -> str:

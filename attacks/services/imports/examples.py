@@ -15,6 +15,7 @@ from attacks.engine.text.edits import find_edits
 from attacks.errors import InputError
 from attacks.formats.example_survey import ExampleSurvey, RunSurvey, source_of, survey_examples
 from attacks.formats.examples import ForeignExample, open_examples, read_examples
+from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.reformatting import PAIRS_BEFORE_THINNING, Reformatting
 from attacks.formats.tables import Table
 from attacks.formats.uniform import TextForm
@@ -36,7 +37,7 @@ def import_examples(
     name: str,
     victim: str = "",
     classes: Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
+    options: ExampleFileOptions | None = None,
     progress: ImportProgress | None = None,
 ) -> ImportResult:
     """`name` is also the method's, unless the file has a column for that. `classes` names the class numbers, from 0.
@@ -45,7 +46,7 @@ def import_examples(
     """
     progress = progress or InProcess()
     name, victim, classes = checked_details(name=name, victim=victim, classes=classes)
-    with open_examples(file, columns) as table:
+    with open_examples(file, options) as table:
         survey = survey_examples(table, classes)
         victims = _victims(table, survey, victim, name)
         originals = Originals(survey)

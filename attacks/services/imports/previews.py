@@ -1,6 +1,6 @@
 """What an import would do, as JSON. Nothing is stored, and a file that cannot be read gives `error`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import reduce
 from operator import or_
@@ -9,6 +9,7 @@ from typing import IO
 from attacks.errors import InputError
 from attacks.formats.example_survey import survey_examples
 from attacks.formats.examples import open_examples
+from attacks.formats.file_options import ExampleFileOptions, TextFileOptions
 from attacks.formats.tables import MissingColumns, Table
 from attacks.formats.texts import open_texts, survey_texts
 from attacks.services.imports.originals import Originals
@@ -16,12 +17,12 @@ from attacks.services.imports.results import ImportPreview
 from attacks.services.imports.staging import reading_of
 
 
-def preview_texts(file: IO[bytes], columns: Mapping[str, str]) -> ImportPreview:
-    return _preview(open_texts(file, columns), _describe_texts)
+def preview_texts(file: IO[bytes], options: TextFileOptions) -> ImportPreview:
+    return _preview(open_texts(file, options), _describe_texts)
 
 
-def preview_examples(file: IO[bytes], columns: Mapping[str, str]) -> ImportPreview:
-    return _preview(open_examples(file, columns), _describe_examples)
+def preview_examples(file: IO[bytes], options: ExampleFileOptions) -> ImportPreview:
+    return _preview(open_examples(file, options), _describe_examples)
 
 
 def _preview(opening: AbstractContextManager[Table], describe: Callable[[Table], ImportPreview]) -> ImportPreview:

@@ -1,6 +1,5 @@
 """Labelled texts become a data set."""
 
-from collections.abc import Mapping
 from typing import IO
 
 from django.db import IntegrityError
@@ -8,6 +7,7 @@ from django.db import IntegrityError
 from attacks.engine.text.words import digest
 from attacks.errors import InputError
 from attacks.formats import cells
+from attacks.formats.file_options import TextFileOptions
 from attacks.formats.tables import Table
 from attacks.formats.texts import TextSurvey, open_texts, read_texts, survey_texts
 from attacks.models import Dataset, Text
@@ -16,12 +16,12 @@ from attacks.services.imports.staging import ImportProgress, InProcess, reading_
 
 
 def import_texts(
-    *, file: IO[bytes], name: str, columns: Mapping[str, str] | None = None, progress: ImportProgress | None = None
+    *, file: IO[bytes], name: str, options: TextFileOptions | None = None, progress: ImportProgress | None = None
 ) -> ImportResult:
     """Texts that are here already, under any name, are not stored again: the result then has `created` false."""
     progress = progress or InProcess()
     name = checked_name(name)
-    with open_texts(file, columns) as table:
+    with open_texts(file, options) as table:
         survey = survey_texts(table)
         if not (dataset := find_twin(survey.fingerprint)):
             check_name_is_free(name)

@@ -5,6 +5,7 @@ import tarfile
 import zipfile
 from xml.sax.saxutils import escape
 
+from attacks.formats.file_options import TextFileOptions
 from attacks.formats.texts import open_texts, read_texts
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -16,9 +17,9 @@ def as_file(content):
     return io.BytesIO(content.encode() if isinstance(content, str) else content)
 
 
-def texts_in(content, columns=None):
+def texts_in(content, columns=None, **options):
     """The texts and labels, and the problems."""
-    with open_texts(as_file(content), columns) as table:
+    with open_texts(as_file(content), TextFileOptions(columns or {}, **options)) as table:
         return list(read_texts(table)), table.problems
 
 

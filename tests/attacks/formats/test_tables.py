@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from attacks.errors import InputError
 from attacks.formats import cells, limits
 from attacks.formats.examples import open_examples, read_examples
+from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.tables import MissingColumns
 from tests.attacks.formats.files import as_file, tarred, texts_in, workbook, zipped
 
@@ -185,7 +186,7 @@ def test_a_damaged_file_never_gives_anything_but_rows_or_a_message(content, data
     damaged = content[:start] + patch + content[start + data.draw(st.integers(0, 4)) :]
     with suppress(InputError):
         assert all(text.strip() and label for text, label in texts_in(damaged)[0])
-    with suppress(InputError), open_examples(as_file(damaged), {"adversarial": "label"}) as table:
+    with suppress(InputError), open_examples(as_file(damaged), ExampleFileOptions({"adversarial": "label"})) as table:
         assert all(example.original.strip() for example in read_examples(table))
 
 
