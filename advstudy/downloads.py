@@ -1,6 +1,6 @@
 """Handing out files, from the dashboard and the API alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from django.http import Http404, StreamingHttpResponse
 from django.utils.text import slugify
@@ -9,7 +9,7 @@ from annotation.models import Study
 from annotation.reports.studies import study_report
 from annotation.reports.typesetting import FORMATS
 from attacks.formats.charts.canvas import Chart
-from attacks.services.exports import Export
+from attacks.services.exports import CutShort, Export
 
 
 def download(export: Export, name: str) -> StreamingHttpResponse:
@@ -19,7 +19,15 @@ def download(export: Export, name: str) -> StreamingHttpResponse:
 
 def study_file(study: Study, name: str, export: Export) -> StreamingHttpResponse:
     mark = "simulated" if study.simulated and "simulated" not in study.name.lower() else ""
-    return download(export, f"{mark} {study.name} {name}")
+    return download(export._replace(blocks=_unless_deleted(study, export.blocks)), f"{mark} {study.name} {name}")
+
+
+def _unless_deleted(study: Study, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """A study's files are made from several tables, which a deletion clears one by one."""
+    for block in blocks:
+        if not Study.objects.filter(pk=study.pk).exists():
+            raise CutShort
+        yield block
 
 
 def table_file(study: Study, extension: str) -> StreamingHttpResponse:

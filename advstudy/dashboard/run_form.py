@@ -12,7 +12,7 @@ from advstudy.dashboard.forms import option_field
 from attacks.engine.options import Option
 from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS, RECIPE_OPTIONS, Recipe
 from attacks.engine.search.methods import Parameter
-from attacks.models import Dataset
+from attacks.models import Dataset, Run
 from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
 PLACED = ("victim", "count", "preset", "constraints", "include_training_texts")  # by the page; the rest go together
@@ -33,10 +33,12 @@ class RunForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(self, data: Any, *, dataset: object, texts_of: Run | None) -> None:
+        super().__init__(data, initial={"dataset": texts_of.dataset_id if texts_of else dataset})
+        self.texts_of = texts_of
+        self.fields["dataset"].disabled = texts_of is not None
         self.fields |= {name: _option_field(name, option) for name, option in RUN_OPTIONS.items()}
-        self.fields["count"].initial = 200
+        self.fields["count"].initial = None if texts_of else 200
         self.fields["max_rate"] = forms.FloatField(
             label="Most words changed, in %", initial=round(100 * Recipe.max_rate), min_value=0.1, max_value=100
         )
@@ -66,6 +68,7 @@ class RunForm(forms.Form):
         data = self.cleaned_data
         limits = self._filled(LIMIT)
         return {name: data[name] for name in (*self.declared_fields, *RUN_OPTIONS)} | {
+            "texts_of": self.texts_of,
             "max_rate": data["max_rate"] / 100,
             # A typed limit brings its constraint with it, ticked or not.
             "constraints": [name for name in data["constraints"] if name not in limits]

@@ -10,6 +10,7 @@ from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.pages import PAGE_SIZE, STUDIES_STAY, confirm_deletion, page_of
 from advstudy.dashboard.run_form import RunForm
+from annotation.views.numbers import whole_number
 from attacks.engine.classes import in_words
 from attacks.models import Example, Outcome, Run
 from attacks.services.deletion import delete_run
@@ -31,7 +32,9 @@ def runs(request: HttpRequest) -> HttpResponse:
 
 @researcher
 def run_new(request: HttpRequest) -> HttpResponse:
-    form = RunForm(request.POST or None, initial={"dataset": request.GET.get("dataset")})
+    asked = whole_number(request.GET.get("texts_of"))
+    texts_of = get_object_or_404(Run.objects.visible(), pk=asked) if asked else None
+    form = RunForm(request.POST or None, dataset=request.GET.get("dataset"), texts_of=texts_of)
     if form.is_valid():
         with errors_into(form):
             started = start_runs(**form.arguments())

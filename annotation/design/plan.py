@@ -22,9 +22,9 @@ from annotation.stats.planner import (
 )
 from attacks.engine.classes import in_words, is_unnamed
 from attacks.errors import InputError
-from attacks.formats.cautions import victim_warnings
 from attacks.formats.uniform import TextForm
 from attacks.models import Run
+from attacks.services.comparability import differences
 
 MOST_CLASSES = 30
 SECONDS_FOR_INSTRUCTIONS = 12
@@ -121,7 +121,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     counts = {task: study.per_volunteer[task.name] for task in study.tasks}
     labels = sorted({label for attack in attacks for label in attack.classes.values()})
     form = common_form(runs, attacks)
-    notes = _notes_on_runs(attacks, form)
+    notes = _notes_on_runs(runs, form)
     if LABEL_TASK in counts and (obstacle := _obstacle_to_labels(study, attacks, labels)):
         del counts[LABEL_TASK]
         if not counts:
@@ -164,8 +164,8 @@ def _obstacle_to_labels(study: Study, attacks: list[StudiedAttack], labels: list
     return ""
 
 
-def _notes_on_runs(attacks: list[StudiedAttack], form: TextForm) -> list[str]:
-    notes = victim_warnings(attack.method.victim for attack in attacks)
+def _notes_on_runs(runs: list[Run], form: TextForm) -> list[str]:
+    notes = differences(runs)
     if form.looks:
         notes.append(f"All texts will be shown {' and '.join(form.looks)}, or one tool’s output would stand out.")
     return notes

@@ -142,7 +142,8 @@ def _by_order(labels: Sequence[str], classes: Sequence[str]) -> ClassMap:
 def _by_evidence(labels: Sequence[str], classes: Sequence[str], evidence: Evidence, proof: Proof) -> ClassMap:
     """The surest label takes its class first, which leaves the next with one rival fewer."""
     votes = _votes(evidence)
-    free, settled = set(classes), {}
+    free = set(classes)
+    settled: ClassMap = {}
 
     def sureness(label: str) -> float:
         [(favourite, count)] = votes[label].most_common(1)

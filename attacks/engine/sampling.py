@@ -36,6 +36,7 @@ def draw_sample(
     labels: Sequence[str],
     read: Reader,
     *,
+    only: Sequence[int] | None = None,
     count: int | None = None,
     seed: int = 0,
     target: str | None = None,
@@ -43,17 +44,19 @@ def draw_sample(
     include_training_texts: bool = False,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Sample:
-    """Texts in seeded order, up to the `count`th that the victim gets right.
+    """Texts in seeded order, or `only` these in their own, up to the `count`th that the victim gets right.
 
     A targeted run leaves out the texts that already belong to the target class.
     """
     target_class = None if target is None else find_class(target, victim.labels)
     order = np.random.default_rng(seed).permutation(len(labels)).tolist()
-    unseen = [index for index in order if include_training_texts or not victim.trained_on(digests[index])]
+    seen = set() if include_training_texts else {index for index in order if victim.trained_on(digests[index])}
+    wanted = order if only is None else only
+    unseen = [index for index in wanted if index not in seen]
     if not unseen:
         raise InputError("The victim was trained on every one of these texts, and such texts are left out.", "dataset")
 
-    class_map, predictions = _matched(victim, labels, unseen, read, class_map)
+    class_map, predictions = _matched(victim, labels, [i for i in order if i not in seen], read, class_map)
     classes = {"": None} | {label: victim.labels.index(name) for label, name in class_map.items()}
 
     indices = [index for index in unseen if target is None or classes[labels[index]] != target_class]
@@ -69,7 +72,7 @@ def draw_sample(
             if correct == count:
                 indices = indices[:size]
                 break
-    return Sample(indices, class_map, len(order) - len(unseen))
+    return Sample(indices, class_map, len(wanted) - len(unseen))
 
 
 def _matched(

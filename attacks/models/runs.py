@@ -73,6 +73,14 @@ class Run(HasTextForm, models.Model):
         return self.status in UNFINISHED
 
     @property
+    def conditions(self) -> str:
+        """What sets it apart from other runs of its method, in a line."""
+        how = (
+            f"{self.recipe['preset']}, up to {self.recipe['max_rate'] * 100:g}% of words" if self.recipe else "imported"
+        )
+        return f"against {self.victim}; {how}; {self.size:,} texts"
+
+    @property
     def jobs(self) -> JobQuerySet:
         return Job.objects.filter(group__run=self)
 

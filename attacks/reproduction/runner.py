@@ -77,11 +77,8 @@ def _checksum(path: Path) -> str:
 def _correct_reviews(victim: Cnn, texts: Sequence[str], labels: Sequence[str], count: int) -> list[str]:
     digests = [digest(text) for text in texts]
     sample = draw_sample(victim, digests, labels, lambda indices: [texts[index] for index in indices], count=count)
-    return [
-        texts[i]
-        for i in sample.indices
-        if victim.labels[victim.logits([texts[i]]).argmax()] == sample.class_map[labels[i]]
-    ]
+    predicted = {i: victim.labels[int(victim.logits([texts[i]]).argmax())] for i in sample.indices}
+    return [texts[i] for i, name in predicted.items() if name == sample.class_map[labels[i]]]
 
 
 def _attack(attack: Attack, reviews: Sequence[str]) -> Outcomes:

@@ -1,11 +1,52 @@
-"""Whether runs attacked the same victim and texts, which any comparison of their methods assumes."""
+"""Whether runs had the same victim, texts and rules, which any comparison of their methods assumes."""
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from django.conf import settings
 
-from attacks.models import Example, Run
+from attacks.engine.recipes import RECIPE_OPTIONS
+from attacks.formats.cautions import victim_warnings
+from attacks.models import Run, Status
+
+# The parts of a recipe that make an attack easier or harder, whatever its method.
+RULES = {
+    "max_rate": "cap on the words changed",
+    "preset": "preset",
+    "lexicon": "candidate words",
+    "constraints": "constraints",
+    "target": "target class",
+    "query_budget": "query budget",
+    "deadline": "time limit",
+}
+
+
+def differences(runs: Sequence[Run]) -> list[str]:
+    """A warning for each thing, other than their methods, in which the runs differ."""
+    warnings = []
+    for run in runs:
+        if run.status != Status.DONE:
+            effect = "will still change" if run.unfinished else "cover only part of its texts"
+            warnings.append(f"“{run}” is {run.status}, so its figures {effect}.")
+    warnings += victim_warnings(victim_names(runs)) + _text_warnings(runs)
+    recipes = [run.recipe for run in runs if run.recipe]
+    differing = {key: shown for key in RULES if len(shown := dict.fromkeys(_shown(r, key) for r in recipes)) > 1}
+    if "preset" in differing:
+        differing.pop("constraints", None)
+    if differing:
+        listed = "; ".join(f"{RULES[key]} ({' or '.join(values)})" for key, values in differing.items())
+        warnings.append(f"These runs differ in more than their methods: {listed}.")
+    return warnings
+
+
+def same_setup(run: Run, other: Run) -> bool:
+    """As far as their records show. A log's rules are unknown, so it goes with other logs only."""
+    if run.imported or other.imported:
+        return run.imported == other.imported
+    return (run.victim_fingerprint, run.size) == (other.victim_fingerprint, other.size) and all(
+        _shown(run.recipe, key) == _shown(other.recipe, key) for key in ("seed", *RULES)
+    )
 
 
 def victim_names(runs: Sequence[Run]) -> list[str]:
@@ -18,8 +59,19 @@ def victim_names(runs: Sequence[Run]) -> list[str]:
     return [f"{name} ({fingerprint[:8] or 'imported'})" if uses[name] > 1 else name for name, fingerprint in named]
 
 
-def share_their_texts(runs: Sequence[Run]) -> bool:
-    if len({(run.dataset_id, run.size, run.recipe.get("seed", -run.pk)) for run in runs}) == 1:
-        return True  # the same seed draws the same sample
-    texts = [Example.objects.filter(run=run).values_list("text__digest", flat=True) for run in runs]
-    return len({run.size for run in runs}) == 1 and len(set(map(frozenset, texts))) == 1
+def _text_warnings(runs: Sequence[Run]) -> list[str]:
+    if len(runs) < 2:
+        return []
+    key = "text" if len({run.dataset_id for run in runs}) == 1 else "text__digest"  # the first needs no join
+    texts = [set(run.examples.values_list(key, flat=True)) for run in runs]
+    shared, total = len(set.intersection(*texts)), len(set.union(*texts))
+    return [f"These runs attacked different texts: of {total:,}, they share {shared:,}."] if shared < total else []
+
+
+def _shown(recipe: dict[str, Any], key: str) -> str:
+    match value := recipe.get(key, RECIPE_OPTIONS[key].default):
+        case None | "" | []:
+            return "none"
+        case list() | tuple():
+            return ", ".join(sorted(value))
+    return f"{value * 100:g}%" if key == "max_rate" else str(value)

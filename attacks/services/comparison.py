@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models.functions import Length
 
-from attacks.formats.cautions import victim_warnings
 from attacks.formats.charts import plots
 from attacks.formats.charts.canvas import Chart, series_colour
 from attacks.formats.figures import PERCENT, Interval
 from attacks.formats.text_table import TextTable
-from attacks.models import Outcome, Run
-from attacks.services.comparability import share_their_texts, victim_names
+from attacks.models import Outcome, Run, Status
+from attacks.services.comparability import differences
 from attacks.services.summaries import RunSummary, with_summaries
 
 PLACED_EXAMPLES = 500  # of each run's successes, which fixes a tenth's share to about a point
@@ -30,17 +29,11 @@ def compare_runs(runs: Sequence[Run]) -> RunComparison:
     names = [run.method for run in runs]
     if len(set(names)) < len(names):
         names = [run.name for run in runs]
+    names = [
+        name if run.status == Status.DONE else f"{name} ({run.status})" for name, run in zip(names, runs, strict=True)
+    ]
     charts = [_success_chart(names, [summary for _, summary in rows]), _position_chart(names, runs)]
-    return RunComparison(rows, _warnings(runs), {chart.name: chart for chart in charts})
-
-
-def _warnings(runs: Sequence[Run]) -> list[str]:
-    warnings = victim_warnings(victim_names(runs))
-    if not share_their_texts(runs):
-        warnings.append("These runs may not have attacked the same texts.")
-    if any(run.unfinished for run in runs):
-        warnings.append("Not all of these runs have finished, so their figures will still change.")
-    return warnings
+    return RunComparison(rows, differences(runs), {chart.name: chart for chart in charts})
 
 
 def _success_chart(names: Sequence[str], summaries: Sequence[RunSummary]) -> Chart:

@@ -58,6 +58,13 @@ class DetailedExampleRow(ExampleRow):
 _EXAMPLE_FIELDS = {"label": "text__label", "method": "run__method", "victim": "run__victim", "edits": "edit_rows"}
 
 
+class CutShort(InputError):
+    """Breaks a download off, so that what has arrived cannot pass for the whole."""
+
+    def __init__(self) -> None:
+        super().__init__("Some of these rows were deleted while they were being read. Try again.")
+
+
 class Export(NamedTuple):
     blocks: Iterator[bytes]
     content_type: str
@@ -108,9 +115,16 @@ def paged(rows: QuerySet, key: str, *fields: str, after: int | None = None) -> I
     Give a lower bound on the key as `after`. Were it among the filters, SQLite would start every page from there.
     """
     ordered = rows.order_by(key).values_list(key, *fields)
-    while page := list((ordered if after is None else ordered.filter(**{f"{key}__gt": after}))[:PAGE_ROWS]):
+
+    def rest() -> QuerySet:
+        return ordered if after is None else ordered.filter(**{f"{key}__gt": after})
+
+    owed = rest().count()
+    while page := list(rest()[:PAGE_ROWS]):
         yield from (row[1:] for row in page)
-        after = page[-1][0]
+        after, owed = page[-1][0], owed - len(page)
+    if owed > 0:
+        raise CutShort
 
 
 def _log_rows(run: Run) -> Iterator[Sequence[object]]:

@@ -22,18 +22,21 @@ from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 @transaction.atomic
 def start_runs(
     *,
-    dataset: Dataset,
     methods: Sequence[str],
+    dataset: Dataset | None = None,
+    texts_of: Run | None = None,
     parameters: Mapping[str, Any] | None = None,
     from_shell: bool = False,
     **options: Any,
 ) -> list[Run]:
-    """One run for each method, all on the same sample. `options` are any of `RUN_OPTIONS`.
+    """One run for each method, all on one sample of `dataset`, or on exactly the `texts_of` an earlier run.
 
-    Only a caller `from_shell` may name a file, a model or a module that is not in the catalogue.
+    `options` are any of `RUN_OPTIONS`. Only a caller `from_shell` may name a file, a model or a module that is not in
+    the catalogue.
     """
     if not methods:
         raise InputError("Choose at least one method.", "methods")
+    dataset = _dataset(dataset, texts_of)
     local = False
     try:
         _require_offered(options)
@@ -47,7 +50,7 @@ def start_runs(
     runs = []
     for method, own_parameters in _share_out(parameters or {}, methods).items():
         run = Run(
-            name=f"{method} on {dataset}",
+            name=f"{method} on the texts of {texts_of}"[:200] if texts_of else f"{method} on {dataset}",
             dataset=dataset,
             method=method,
             recipe=asdict(Recipe(method, parameters=own_parameters, **options)),
@@ -57,9 +60,19 @@ def start_runs(
         )
         run.full_clean()
         run.save()
-        queue.enqueue(kind="sample", arguments={}, group=run.job_group)
+        queue.enqueue(kind="sample", arguments={"texts_of": texts_of.pk} if texts_of else {}, group=run.job_group)
         runs.append(run)
     return runs
+
+
+def run_named(name: str) -> Run:
+    """By its name or, failing that, its number."""
+    runs = list(Run.objects.visible().only("name"))
+    matches = [run for run in runs if run.name == name] or [run for run in runs if str(run.pk) == name]
+    if len(matches) != 1:
+        listed = "; ".join(f"{run.pk} “{run}”" for run in (matches or runs)[:20]) or "there are none yet"
+        raise InputError(f"Name one of these runs by its number: {listed}.")
+    return Run.objects.get(pk=matches[0].pk)
 
 
 def run_of(lease: Lease) -> Run:
@@ -85,6 +98,18 @@ def cancel_run(run: Run) -> None:
 def fail_run(group: JobGroup, error: str) -> None:
     for run in Run.objects.filter(job_group=group):
         end_run(run, Status.FAILED, error)
+
+
+def _dataset(dataset: Dataset | None, texts_of: Run | None) -> Dataset:
+    if texts_of is None:
+        if dataset is None:
+            raise InputError("Give a data set, or the run whose texts to attack.", "dataset")
+        return dataset
+    if texts_of.status != Status.DONE:
+        raise InputError(f"The run “{texts_of}” is {texts_of.status}, so its texts are not settled.", "texts_of")
+    if dataset not in (None, texts_of.dataset):
+        raise InputError(f"The texts of “{texts_of}” are in the data set “{texts_of.dataset}”.", "texts_of")
+    return texts_of.dataset
 
 
 def _require_offered(options: Mapping[str, Any]) -> None:

@@ -11,7 +11,7 @@ from attacks.engine.victims.base import Victim
 from attacks.errors import InputError
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
-from attacks.models import Job, Run, Status, Text
+from attacks.models import Example, Job, Run, Status, Text
 from attacks.services.loading import attack_of
 from attacks.services.runs import run_of
 
@@ -37,6 +37,7 @@ def draw_run_sample(lease: Lease) -> None:
         digests,
         labels,
         read,
+        only=_texts_of(lease.job.arguments["texts_of"], ids) if "texts_of" in lease.job.arguments else None,
         count=run.count,
         seed=attack.recipe.seed,
         target=attack.recipe.target,
@@ -59,6 +60,17 @@ def draw_run_sample(lease: Lease) -> None:
         chunks = [places[start : start + size] for start in range(0, len(places), size)]
         queue.enqueue_all([Job(kind="chunk", group=lease.job.group, arguments={"places": chunk}) for chunk in chunks])
     return None
+
+
+def _texts_of(run_id: int, ids: Sequence[int]) -> list[int]:
+    """Where another run's texts stand among `ids`, in that run's order."""
+    indices = {text_id: index for index, text_id in enumerate(ids)}
+    texts = (
+        Example.objects.filter(run=run_id, run__status=Status.DONE).order_by("position").values_list("text", flat=True)
+    )
+    if not texts:
+        raise InputError("The run whose texts were to be attacked has been deleted.")
+    return [indices[text_id] for text_id in dict.fromkeys(texts)]
 
 
 class WatchedVictim:
@@ -89,4 +101,8 @@ def _narrow_down(lease: Lease, in_hand: list[int]) -> None:
     if len(fatal) > MOST_FATAL_TEXTS:
         raise InputError("The victim kills the worker on one text after another. It may be out of memory.")
     with lease.finishing():
-        queue.enqueue(kind="sample", group=lease.job.group, arguments={"suspects": suspects + in_hand, "fatal": fatal})
+        queue.enqueue(
+            kind="sample",
+            group=lease.job.group,
+            arguments=lease.job.arguments | {"suspects": suspects + in_hand, "fatal": fatal},
+        )

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from advstudy.api.inputs import reference
 from attacks.engine.options import Option
 from attacks.engine.recipes import METHODS, PRESETS
-from attacks.models import Dataset
+from attacks.models import Dataset, Run
 from attacks.services.run_options import OFFERED, RUN_OPTIONS
 
 
@@ -39,7 +39,10 @@ def option_field(name: str, option: Option) -> serializers.Field:
 
 
 class NewRunsSerializer(serializers.Serializer):
-    dataset = reference(Dataset.objects.ready())
+    dataset = reference(Dataset.objects.ready(), required=False)
+    texts_of = reference(
+        Run.objects.visible(), required=False, help_text="In place of a data set: exactly the texts of this run."
+    )
     methods = serializers.ListField(child=serializers.ChoiceField(list(METHODS)))
     parameters = serializers.DictField(required=False, help_text="Each goes to those of the methods that have it.")
 

@@ -16,6 +16,7 @@ from annotation.services.studies import create_study, draft, update_study
 from annotation.views.numbers import whole_number
 from attacks.errors import InputError
 from attacks.models import Run, Status
+from attacks.services.comparability import same_setup
 
 
 @researcher
@@ -52,11 +53,13 @@ def _run_ids(request: HttpRequest) -> set[int]:
 
 
 def _latest_batch(last: Run | None) -> list[Run]:
-    """The newest run of each method on the texts and victim that were attacked last."""
+    """The newest run of each method on the texts and victim that were attacked last, by the same rules."""
     if last is None:
         return []
     alike = Run.objects.filter(status=Status.DONE, dataset=last.dataset, victim=last.victim, count=last.count)
-    return list({run.method: run for run in alike.select_related("dataset").order_by("pk")}.values())[:MOST_RUNS]
+    return list(
+        {run.method: run for run in alike.select_related("dataset").order_by("pk") if same_setup(run, last)}.values()
+    )[:MOST_RUNS]
 
 
 def _is_saving(request: HttpRequest, form: StudyForm) -> bool:

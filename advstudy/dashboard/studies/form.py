@@ -37,9 +37,7 @@ class RunsField(forms.ModelMultipleChoiceField):
         return super().clean(list(filter(whole_number, value or [])))  # SQLite fails on a number too large for it
 
     def label_from_instance(self, run: Any) -> str:
-        how = f"{run.recipe['preset']}, up to {run.recipe['max_rate']:.0%} of words" if run.recipe else "imported"
-        detail = f"against {run.victim}; {how}; {run.size:,} texts"
-        return format_html('<span>{} <span class="muted">{}</span></span>', run.name, detail)
+        return format_html('<span>{} <span class="muted">{}</span></span>', run.name, run.conditions)
 
 
 class StudyForm(forms.Form):

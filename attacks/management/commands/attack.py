@@ -16,7 +16,7 @@ from attacks.models import Run, Status
 from attacks.services.datasets import dataset_named
 from attacks.services.exports import RUN_FORMATS, export_run
 from attacks.services.run_options import RUN_OPTIONS
-from attacks.services.runs import cancel_run, start_runs
+from attacks.services.runs import cancel_run, run_named, start_runs
 from attacks.services.summaries import summarise
 
 # What the shell may give for an option that is chosen by name.
@@ -33,7 +33,8 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("dataset", help="the name given to import_texts")
+        add("dataset", nargs="?", help="the name given to import_texts")
+        add("--texts-of", metavar="RUN", help="attack exactly the texts of this run or imported log, by name or number")
         add("--method", required=True, choices=METHODS, metavar="NAME", help=", ".join(METHODS))
         for name, option in RUN_OPTIONS.items():
             base.add_option(parser, name, option, NAMES.get(name, ""))
@@ -47,7 +48,8 @@ class Command(base.Command):
         if output and not output.parent.is_dir():
             raise InputError(f"There is no folder {output.parent}.")
         [run] = start_runs(
-            dataset=dataset_named(options["dataset"]),
+            dataset=options["dataset"] and dataset_named(options["dataset"]),
+            texts_of=options["texts_of"] and run_named(options["texts_of"]),
             methods=[options["method"]],
             parameters=dict(setting.partition("=")[::2] for setting in options["set"]),
             from_shell=True,

@@ -31,4 +31,5 @@ class Command(base.Command):
             note = f" It was {' and '.join(changes)}, so a study will show all its texts that way." if changes else ""
             lines.append(f"Run “{run['name']}”, against {run['victim']}.{note}")
         lines.append(f"The originals are in the data set “{Dataset.objects.get(pk=result['originals'])}”.")
+        lines.append(f"To attack exactly these texts: advstudy attack --texts-of {result['run']} --method best-first")
         return "\n".join(lines + describe_reading(result))

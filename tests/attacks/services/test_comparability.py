@@ -1,7 +1,7 @@
 import pytest
 
 from attacks.models import Run
-from attacks.services.comparability import share_their_texts, victim_names
+from attacks.services.comparability import differences, victim_names
 from tests.annotation.factories import make_dataset, make_run
 
 
@@ -16,5 +16,5 @@ def test_imported_runs_are_told_apart_by_their_texts():
     first, shuffled, other = (
         make_run(make_dataset(bodies), "log", [None, None]) for bodies in (["A", "B"], ["b", "a"], ["A", "C"])
     )
-    assert share_their_texts([first, shuffled])
-    assert not share_their_texts([first, other])
+    assert differences([first, shuffled]) == []
+    assert differences([first, other]) == ["These runs attacked different texts: of 3, they share 1."]
