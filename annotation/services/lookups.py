@@ -1,7 +1,7 @@
 """The reads that every answer needs.
 
 They are raw SQL for the target that an answer costs at most half of Pearmut's CPU (benchmarks/answer_cost.py). Built
-by the ORM, these queries double the cost of an answer and miss it.
+by the ORM, these queries add about a third to an answer's cost, and a busy machine then misses it.
 """
 
 from typing import TypeVar
