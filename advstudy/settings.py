@@ -153,7 +153,8 @@ API_REQUESTS_PER_MINUTE = env.int("ADVSTUDY_API_REQUESTS_PER_MINUTE", default=30
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["advstudy.api.access.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["advstudy.api.access.ResearchersWrite"],
-    "DEFAULT_THROTTLE_CLASSES": ["advstudy.api.access.Throttle"],
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"user": f"{API_REQUESTS_PER_MINUTE}/minute"},
     "DEFAULT_RENDERER_CLASSES": ["advstudy.api.json.OrjsonRenderer"],
     "DEFAULT_PARSER_CLASSES": ["advstudy.api.json.OrjsonParser"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "advstudy.api.json.AlwaysJson",

@@ -1,14 +1,12 @@
-"""Who is calling, what they may do, and how often."""
+"""Who is calling, and what they may do."""
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
-from rest_framework.throttling import UserRateThrottle
 
 from advstudy.accounts.roles import Role
 from advstudy.accounts.tokens import use_token
@@ -42,8 +40,3 @@ class ResearchersWrite(BasePermission):
 
 class ResearchersOnly(ResearchersWrite):
     open_to_readers = ()
-
-
-class Throttle(UserRateThrottle):
-    def get_rate(self) -> str:
-        return f"{settings.API_REQUESTS_PER_MINUTE}/minute"

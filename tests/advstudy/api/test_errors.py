@@ -1,5 +1,6 @@
 import pytest
 from django.db import OperationalError
+from rest_framework.throttling import UserRateThrottle
 
 from advstudy.server.request_size import LARGEST_REQUEST
 from tests.advstudy.api.endpoints import endpoints
@@ -106,8 +107,9 @@ def test_an_action_without_options_takes_none(api):
     assert "takes none" in api.post("studies/1/launch", 400, wait=True)["message"]
 
 
-def test_throttling_is_for_each_user_and_says_how_long_to_wait(api, reader_api, settings):
-    settings.API_REQUESTS_PER_MINUTE = 2
+def test_throttling_is_for_each_user_and_says_how_long_to_wait(api, reader_api, monkeypatch):
+    assert UserRateThrottle().rate == "3000/minute"
+    monkeypatch.setitem(UserRateThrottle.THROTTLE_RATES, "user", "2/minute")
     api.get("me"), api.get("me")
     response = api.client.get("/api/v1/me")
     assert error_of(response, 429) and 1 <= int(response["Retry-After"]) <= 60
