@@ -1,13 +1,10 @@
 """Who may open a dashboard page."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.decorators import user_passes_test
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
-from django.http.response import HttpResponseBase
 from django.views.decorators.cache import never_cache
 
 from advstudy.accounts.roles import Role, role_of
@@ -15,16 +12,12 @@ from advstudy.views import View
 
 
 def _at_least(role: Role) -> Callable[[View], View]:
-    def decorate(view: View) -> View:
-        @wraps(view)
-        def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-            if role_of(request.user) < role:
-                raise PermissionDenied
-            return view(request, **kwargs)
+    def is_allowed(user: Any) -> bool:
+        if user.is_authenticated and role_of(user) < role:
+            raise PermissionDenied  # to return False would send them to sign in again
+        return user.is_authenticated
 
-        return never_cache(login_required(guarded))
-
-    return decorate
+    return lambda view: never_cache(user_passes_test(is_allowed)(view))
 
 
 reader = _at_least(Role.READER)
