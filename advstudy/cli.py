@@ -36,10 +36,5 @@ def _overview() -> str:
         for name, app in sorted(get_commands().items())
         if app in OUR_APPS
     ]
-    return "\n".join(
-        [
-            "usage: advstudy COMMAND [--help]\n",
-            *lines,
-            "\nNew here? Try 'advstudy demo'. Django's commands work too: 'advstudy help --commands'.",
-        ]
-    )
+    advice = "New here? Try 'advstudy demo'. Django's commands work too: 'advstudy help --commands'."
+    return "\n\n".join(["usage: advstudy COMMAND [--help]", "\n".join(lines), advice])
