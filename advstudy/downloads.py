@@ -1,6 +1,6 @@
 """Handing out files, from the dashboard and the API alike."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.http import Http404, StreamingHttpResponse
 from django.utils.text import slugify
@@ -10,6 +10,11 @@ from annotation.reports.studies import study_report
 from annotation.reports.typesetting import FORMATS
 from attacks.formats.charts.canvas import Chart
 from attacks.services.exports import Export
+
+
+def require_format(extension: str, formats: Collection[str]) -> None:
+    if extension not in formats:
+        raise Http404(f"There is no such format. Choose from: {', '.join(formats)}.")
 
 
 def download(export: Export, name: str) -> StreamingHttpResponse:
@@ -23,8 +28,7 @@ def study_file(study: Study, name: str, export: Export) -> StreamingHttpResponse
 
 
 def table_file(study: Study, extension: str) -> StreamingHttpResponse:
-    if extension not in FORMATS:
-        raise Http404
+    require_format(extension, FORMATS)
     write, content_type = FORMATS[extension]
     content = write(study_report(study)).encode()
     return study_file(study, "table", Export(iter([content]), f"{content_type}; charset=utf-8", extension))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.http import QueryDict
-from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Field, ModelSerializer, Serializer
@@ -14,6 +13,7 @@ from advstudy.api.errors import Refusal
 from advstudy.api.filters import StrictFilterBackend
 from advstudy.api.inputs import read_form, read_json
 from advstudy.api.paging import KeyPagination
+from advstudy.downloads import require_format
 from attacks.formats.writers import FORMATS
 
 ROW_FORMATS = {extension: format.content_type for extension, format in FORMATS.items()}
@@ -37,8 +37,8 @@ class StrictViewSet(GenericViewSet):
         super().initial(request, *args, **kwargs)
         if request.method not in self.allowed_methods:
             return
-        if "extension" in kwargs and kwargs["extension"] not in self.formats:
-            raise NotFound(f"There is no such format. Choose from: {', '.join(self.formats)}.")
+        if "extension" in kwargs:
+            require_format(kwargs["extension"], self.formats)
         self.query = read_form(self.get_query_serializer(), request.query_params)
         self.body = self._read_body(request)
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 
+from annotation.models import Study
 from attacks.errors import InputError
 
 PAGE_SIZE = 20
@@ -18,12 +19,19 @@ def page_of(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page:
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
+def launched_study(pk: int) -> Study:
+    study = get_object_or_404(Study, pk=pk)
+    if not study.launched:
+        raise Http404
+    return study
+
+
 def confirm_deletion(
-    request: HttpRequest, row: Any, delete: Callable[[Any], None], *, consequence: str, back: str, then: str
+    request: HttpRequest, row: Any, delete: Callable[[Any], None], *, lost: str, back: str, then: str
 ) -> HttpResponse:
     """Asks first. `back` is the address for those who think better of it, and `then` names the list to go on to."""
     if request.method != "POST":
-        return render(request, "dashboard/confirm_delete.html", {"name": row, "consequence": consequence, "back": back})
+        return render(request, "dashboard/confirm_delete.html", {"name": row, "consequence": lost, "back": back})
     try:
         delete(row)
         messages.success(request, f"Deleted {row}.")

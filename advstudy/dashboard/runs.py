@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
@@ -10,8 +10,10 @@ from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.pages import PAGE_SIZE, STUDIES_STAY, confirm_deletion, page_of
 from advstudy.dashboard.run_form import RunForm
+from advstudy.downloads import download, require_format
 from attacks.models import Example, Outcome, Run
 from attacks.services.deletion import delete_run
+from attacks.services.exports import RUN_FORMATS, export_run
 from attacks.services.runs import cancel_run, start_runs
 from attacks.services.summaries import with_summaries
 
@@ -84,6 +86,13 @@ def example(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "dashboard/example.html", {"example": example, "others": others})
 
 
+@reader
+def run_export(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
+    run = get_object_or_404(Run.objects.visible(), pk=pk)
+    require_format(extension, RUN_FORMATS)
+    return download(export_run(run, extension), run.name)
+
+
 @researcher
 @require_POST
 def run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
@@ -96,13 +105,14 @@ def run_delete(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible(), pk=pk)
     lost = f"Its examples ({run.examples.count():,}) will be lost. {STUDIES_STAY}"
     back = reverse("dashboard:run", args=[pk])
-    return confirm_deletion(request, run, delete_run, consequence=lost, back=back, then="dashboard:runs")
+    return confirm_deletion(request, run, delete_run, lost=lost, back=back, then="dashboard:runs")
 
 
 urlpatterns = [
     path("runs/", runs, name="runs"),
     path("runs/new/", run_new, name="run_new"),
     path("runs/<int:pk>/", run, name="run"),
+    path("runs/<int:pk>/export.<slug:extension>", run_export, name="run_export"),
     path("runs/<int:pk>/cancel/", run_cancel, name="run_cancel"),
     path("runs/<int:pk>/delete/", run_delete, name="run_delete"),
     path("runs/examples/<int:pk>/", example, name="example"),

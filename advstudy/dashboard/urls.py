@@ -1,17 +1,5 @@
 from django.urls import include, path
 
 app_name = "dashboard"
-SECTIONS = [
-    "home",
-    "jobs",
-    "datasets",
-    "uploads",
-    "downloads",
-    "victims",
-    "runs",
-    "studies",
-    "results",
-    "tokens",
-    "people",
-]
+SECTIONS = ["home", "jobs", "datasets", "uploads", "victims", "runs", "studies", "results", "tokens", "people"]
 urlpatterns = [path("", include(f"advstudy.dashboard.{section}")) for section in SECTIONS]

@@ -44,7 +44,7 @@ def victim_delete(request: HttpRequest, pk: int) -> HttpResponse:
     victim = get_object_or_404(TrainedVictim.objects.defer("weights"), pk=pk)
     lost = "Its weights will be lost. Finished runs, studies and answers stay."
     victims = reverse("dashboard:victims")
-    return confirm_deletion(request, victim, delete_victim, consequence=lost, back=victims, then=victims)
+    return confirm_deletion(request, victim, delete_victim, lost=lost, back=victims, then=victims)
 
 
 urlpatterns = [

@@ -1,6 +1,5 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 from drf_spectacular.utils import extend_schema, extend_schema_view, inline_serializer
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -12,7 +11,7 @@ from advstudy.api.access import ResearchersOnly
 from advstudy.api.base import ReadOnlySerializer, StrictViewSet
 from annotation.models import Exclusion, Invitation, Study, Volunteer
 from annotation.services import exclusions, studies
-from annotation.views.links import public_link
+from annotation.views.links import invitation_link
 
 
 class ExclusionSerializer(ReadOnlySerializer):
@@ -47,7 +46,7 @@ class InvitationSerializer(ReadOnlySerializer):
         fields = ("id", "link", "used")
 
     def get_link(self, invitation: Invitation) -> str:
-        return public_link(self.context["request"], reverse("volunteer:invitation", args=[invitation.token]))
+        return invitation_link(self.context["request"], invitation.token)
 
 
 class InviteSerializer(serializers.Serializer):

@@ -13,8 +13,8 @@ study_pages = [
     path("archive.zip", downloads.archive, name="results_archive"),
     path("payments.csv", downloads.payments, name="results_payments"),
     path("answers/", downloads.answers, name="results_answers"),
-    path("items.<slug:extension>", downloads.items, name="results_items"),
-    path("validated.<slug:extension>", downloads.validated, name="results_validated"),
+    path("items.<slug:extension>", downloads.rows, {"name": "items"}, name="results_items"),
+    path("validated.<slug:extension>", downloads.rows, {"name": "validated"}, name="results_validated"),
 ]
 urlpatterns = [
     path("studies/<int:pk>/results/", include(study_pages)),

@@ -3,13 +3,12 @@
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 
 from advstudy.dashboard.access import reader, researcher
-from advstudy.dashboard.results.lookups import launched_study
-from advstudy.downloads import study_file, table_file
+from advstudy.dashboard.pages import launched_study
+from advstudy.downloads import require_format, study_file, table_file
 from annotation.models import ORIGINAL, Study
 from annotation.reports import exports, tables
 from annotation.reports.archive import export_archive
@@ -17,7 +16,8 @@ from annotation.reports.paragraph import methods_paragraph
 from annotation.reports.payments import payment_rows
 from annotation.reports.studies import study_report
 from attacks.formats.writers import FORMATS
-from attacks.services.exports import RowStream
+
+ROWS = {"items": exports.item_rows, "validated": exports.validated_rows}
 
 
 class AnswerExportForm(forms.Form):
@@ -48,25 +48,20 @@ def answers(request: HttpRequest, pk: int) -> HttpResponseBase:
         return _paper_page(request, study, form)
     extension, texts = form.cleaned_data.pop("format"), form.cleaned_data.pop("texts")
     chosen = exports.filter_answers(study.answers.all(), **form.cleaned_data)
-    return _rows_file(study, "answers", exports.answer_rows(chosen, texts=texts), extension)
+    return study_file(study, "answers", exports.answer_rows(chosen, texts=texts).export(extension))
 
 
 @reader
-def items(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
+def rows(request: HttpRequest, pk: int, name: str, extension: str) -> StreamingHttpResponse:
     study = launched_study(pk)
-    return _rows_file(study, "items", exports.item_rows(study), extension)
-
-
-@reader
-def validated(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
-    study = launched_study(pk)
-    return _rows_file(study, "validated", exports.validated_rows(study), extension)
+    require_format(extension, FORMATS)
+    return study_file(study, name, ROWS[name](study).export(extension))
 
 
 @researcher
 def payments(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = launched_study(pk)
-    return _rows_file(study, "payments", payment_rows(study), "csv")
+    return study_file(study, "payments", payment_rows(study).export("csv"))
 
 
 @reader
@@ -90,9 +85,3 @@ def _paper_page(request: HttpRequest, study: Study, form: AnswerExportForm) -> H
         "form": form,
     }
     return render(request, "dashboard/results/paper.html", context)
-
-
-def _rows_file(study: Study, name: str, rows: RowStream, extension: str) -> StreamingHttpResponse:
-    if extension not in FORMATS:
-        raise Http404
-    return study_file(study, name, rows.export(extension))

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.template.defaultfilters import pluralize
 
 from advstudy.dashboard.access import reader
-from advstudy.dashboard.results.lookups import launched_study
+from advstudy.dashboard.pages import launched_study, page_of
 from advstudy.dashboard.results.volunteers import answer_in_words
 from advstudy.downloads import chart_export, study_file
 from annotation.models import Item, Kind, Method, Study
@@ -24,7 +22,7 @@ def examples(request: HttpRequest, pk: int) -> HttpResponse:
     context = _method_choice(request, study)
     if rankings := rankings_for(study):
         ranking = rankings.get(request.GET.get("order", ""), next(iter(rankings.values())))
-        page = Paginator(ranked(study, ranking, context["method"]), 10).get_page(request.GET.get("page"))
+        page = page_of(request, ranked(study, ranking, context["method"]), size=10)
         ids = list(page)
         items = with_tallies(Item.objects.select_related("method")).in_bulk(ids)
         context |= {"ranking": ranking, "page": page, "entries": [(items[i], _tallies(items[i])) for i in ids]}

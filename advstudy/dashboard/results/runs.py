@@ -1,8 +1,7 @@
 """Runs side by side."""
 
 from django.contrib import messages
-from django.http import HttpRequest
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from advstudy.dashboard.access import reader

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import researcher
+from advstudy.dashboard.pages import confirm_deletion
 from annotation.models import Study
 from annotation.services import deletion, launching, simulation, studies
 from annotation.services.progress import tally
@@ -79,10 +79,5 @@ def simulate(request: HttpRequest, study: Study) -> HttpResponse:
 @researcher
 @on_study
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
-    if request.method == "POST":
-        deletion.delete_study(study)
-        messages.success(request, f"Deleted {study}.")
-        return redirect("dashboard:studies")
-    back = reverse("dashboard:study", args=[study.pk])
-    context = {"name": study, "consequence": deletion.what_would_be_lost(study), "back": back}
-    return render(request, "dashboard/confirm_delete.html", context)
+    lost, back = deletion.what_would_be_lost(study), reverse("dashboard:study", args=[study.pk])
+    return confirm_deletion(request, study, deletion.delete_study, lost=lost, back=back, then="dashboard:studies")

@@ -2,11 +2,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import segno
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from advstudy.dashboard.access import reader, researcher
+from advstudy.dashboard.pages import page_of
 from annotation.design.plan import plan_study
 from annotation.models import Study
 from annotation.services.progress import filled_places, tally
@@ -14,13 +14,12 @@ from annotation.views.links import entry_link
 from attacks.errors import InputError
 from attacks.formats.cautions import victim_warnings
 
-PAGE_SIZE = 20
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @reader
 def studies(request: HttpRequest) -> HttpResponse:
-    page = Paginator(Study.objects.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, Study.objects.all())
     rows = [(study, filled_places(study)) for study in page]
     return render(request, "dashboard/studies/list.html", {"page": page, "rows": rows})
 

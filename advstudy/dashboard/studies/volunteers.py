@@ -1,14 +1,13 @@
 """Who is asked in, who took part, and whose answers count."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
+from advstudy.dashboard.pages import page_of
 from advstudy.dashboard.studies.actions import button
 from advstudy.downloads import download
 from annotation.models import Answer, Kind, Study, Volunteer
@@ -16,7 +15,7 @@ from annotation.models.volunteers import FLAGGED
 from annotation.reports.exports import RowStream
 from annotation.services import exclusions
 from annotation.services.studies import invite as make_invitations
-from annotation.views.links import public_link
+from annotation.views.links import invitation_link
 from annotation.views.numbers import whole_number
 from attacks.errors import InputError
 
@@ -32,7 +31,7 @@ GROUPS = {
 def volunteers(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     group = request.GET.get("show", "") if request.GET.get("show") in GROUPS else "all"
-    page = Paginator(study.volunteers.filter(GROUPS[group][1]), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, study.volunteers.filter(GROUPS[group][1]), PAGE_SIZE)
     answers = Answer.objects.filter(volunteer__in=list(page)).values("volunteer")
     work = answers.annotate(count=Count("pk", filter=Q(kind=Kind.DATA)), ms=Sum("active_ms"))
     done = {row["volunteer"]: (row["count"], row["ms"] / 60_000) for row in work}
@@ -67,8 +66,5 @@ def invite(request: HttpRequest, study: Study) -> None:
 @researcher
 def invitations(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study, pk=pk)
-    rows = (
-        (public_link(request, reverse("volunteer:invitation", args=[token])), used)
-        for token, used in study.invitations.values_list("token", "used")
-    )
+    rows = ((invitation_link(request, token), used) for token, used in study.invitations.values_list("token", "used"))
     return download(RowStream(["link", "used"], rows).export("csv"), f"{study} invitations")
