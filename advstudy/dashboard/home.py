@@ -12,8 +12,7 @@ from django.utils import timezone
 from advstudy.dashboard.access import reader
 from annotation.models import Study
 from annotation.services.progress import filled_places
-from attacks.jobs.status import UNFINISHED
-from attacks.models import Dataset, Job, Run, Status
+from attacks.models import UNFINISHED, Dataset, Job, Run, Status
 from attacks.services.summaries import with_summaries
 
 SHOWN = 6

@@ -14,8 +14,7 @@ from annotation.services.simulation import simulate
 from annotation.services.studies import create_study
 from attacks.engine.text.english import DATA
 from attacks.errors import InputError
-from attacks.jobs.status import UNFINISHED
-from attacks.models import Dataset, Example, Run, Status
+from attacks.models import UNFINISHED, Dataset, Example, Run, Status
 from attacks.services.imports.texts import import_texts
 from attacks.services.runs import start_runs
 

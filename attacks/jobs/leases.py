@@ -12,8 +12,7 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from attacks.jobs.models import Job
-from attacks.jobs.status import Status
+from attacks.jobs.models import Job, Status
 
 SECONDS_BETWEEN_REPORTS = 0.5
 RENEWALS_PER_LEASE = 4

@@ -1,7 +1,16 @@
 from django.db import models
 from django.utils import timezone
 
-from attacks.jobs.status import UNFINISHED, Status
+
+class Status(models.TextChoices):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = [Status.WAITING, Status.RUNNING]
 
 
 class JobGroup(models.Model):

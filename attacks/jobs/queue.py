@@ -18,8 +18,7 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from attacks.errors import InputError
 from attacks.jobs.leases import Lease, LeaseLost
-from attacks.jobs.models import Job, JobGroup, JobQuerySet
-from attacks.jobs.status import UNFINISHED, Status
+from attacks.jobs.models import UNFINISHED, Job, JobGroup, JobQuerySet, Status
 
 logger = logging.getLogger(__name__)
 

@@ -1,8 +1,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from attacks.jobs.models import Job, JobGroup, JobQuerySet
-from attacks.jobs.status import UNFINISHED, Status
+from attacks.jobs.models import UNFINISHED, Job, JobGroup, JobQuerySet, Status
 from attacks.models.datasets import Dataset, Text
 from attacks.models.shared import EditedText, HasTextForm
 

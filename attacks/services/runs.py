@@ -13,8 +13,7 @@ from attacks.engine.recipes import METHODS, Recipe
 from attacks.errors import InputError
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease, LeaseLost
-from attacks.jobs.status import UNFINISHED
-from attacks.models import Dataset, JobGroup, Run, Status
+from attacks.models import UNFINISHED, Dataset, JobGroup, Run, Status
 from attacks.services import catalogue
 from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 

@@ -15,8 +15,7 @@ from attacks.formats import limits
 from attacks.formats.example_survey import check_class_names
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
-from attacks.jobs.status import UNFINISHED
-from attacks.models import Job, Upload, UploadPart
+from attacks.models import UNFINISHED, Job, Upload, UploadPart
 from attacks.services.imports import staging
 from attacks.services.imports.examples import checked_details, import_examples
 from attacks.services.imports.previews import preview_examples, preview_texts

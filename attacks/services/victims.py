@@ -4,8 +4,7 @@ from typing import Any
 
 from attacks.errors import InputError
 from attacks.jobs import queue
-from attacks.jobs.status import UNFINISHED
-from attacks.models import Dataset, Job, Run, TrainedVictim
+from attacks.models import UNFINISHED, Dataset, Job, Run, TrainedVictim
 from attacks.services import catalogue
 
 
