@@ -102,10 +102,7 @@ def parse_constraint(spec: str) -> tuple[str, tuple[Value, ...]]:
         if value:
             raise InputError(f"The constraint {name} takes no value.", "constraints")
         return path, ()
-    try:
-        return path, (setting.parse(name, value or setting.default),)
-    except InputError as error:
-        raise InputError(str(error), "constraints") from None
+    return path, (setting.parse(name, value or setting.default, "constraints"),)
 
 
 def _check_name(name: str, known: Mapping[str, object], kind: str, field: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -18,7 +19,7 @@ class TableLexicon(Lexicon):
         self._table: dict[str, list[str]] = {}
         for word, neighbours in table.items():
             self._table.setdefault(fold(word), []).extend(neighbours)
-        self._cleaned: dict[str, list[str]] = {}
+        self._neighbours = cache(self._clean_neighbours)
 
     @classmethod
     def from_file(cls, path: Path) -> Self:
@@ -34,11 +35,8 @@ class TableLexicon(Lexicon):
     def candidates(self, text: SplitText, positions: Sequence[int]) -> Candidates:
         return {at: self._neighbours(text.words[at]) for at in positions if text.words[at] in self._table}
 
-    def _neighbours(self, word: str) -> list[str]:
-        if word not in self._cleaned:
-            distinct = dict.fromkeys(map(fold, self._table[word]))
-            self._cleaned[word] = [other for other in distinct if other != word and is_word(other)]
-        return self._cleaned[word]
+    def _clean_neighbours(self, word: str) -> list[str]:
+        return [other for other in dict.fromkeys(map(fold, self._table[word])) if other != word and is_word(other)]
 
 
 class CounterFittedLexicon(TableLexicon):

@@ -27,7 +27,7 @@ class Purpose(Enum):
 
 
 class Pretrained:
-    def __init__(self, name: str, task: Purpose) -> None:
+    def __init__(self, name: str, purpose: Purpose) -> None:
         transformers = optional("transformers")
         self.folder = model_folder(name)
         transformers.logging.disable_progress_bar()
@@ -38,7 +38,7 @@ class Pretrained:
             # Left to find the weights itself, transformers would follow an index file to a pickle.
             shards = map(safetensors.torch.load_file, weight_files(self.folder))
             weights = {key: tensor for shard in shards for key, tensor in shard.items()}
-            model, report = getattr(transformers, task.value)[type(config)].from_pretrained(
+            model, report = getattr(transformers, purpose.value)[type(config)].from_pretrained(
                 None, config=config, state_dict=weights, dtype=torch.float32, output_loading_info=True
             )
         except Exception as error:  # each parser of each file has errors of its own
@@ -105,11 +105,11 @@ class Pretrained:
 
 
 @lru_cache(maxsize=4)
-def shared_model(name: str, task: Purpose) -> Pretrained:
+def shared_model(name: str, purpose: Purpose) -> Pretrained:
     """A helper model, loaded once for all the runs of a process."""
-    found = Pretrained(name, task)
+    found = Pretrained(name, purpose)
     if any("pooler" not in weights for weights in found.untrained):  # no helper reads the pooler
-        raise InputError(f"{name} lacks weights that it needs to {task.name.lower().replace('_', ' ')}.")
+        raise InputError(f"{name} lacks weights that it needs to {purpose.name.lower().replace('_', ' ')}.")
     return found
 
 

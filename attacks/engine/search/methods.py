@@ -1,43 +1,41 @@
 """The search methods by name, with their parameters. Each is imported only when it runs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from attacks.errors import InputError
 
 Value = int | float | str
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     default: Value
     help: str
     low: float | None = None
     high: float | None = None
     choices: tuple[str, ...] = ()
 
-    def parse(self, name: str, value: object) -> Value:
+    def parse(self, name: str, value: object, field: str = "parameters") -> Value:
         """`value` in the type of the default, from which a form or a command line may have made a string."""
         if self.low is None or self.high is None:
             if value not in self.choices:
-                raise InputError(f"{name} must be one of: {', '.join(self.choices)}.", "parameters")
+                raise InputError(f"{name} must be one of: {', '.join(self.choices)}.", field)
             return str(value)
         whole = isinstance(self.default, int)
         problem = f"{name} must be a {'whole number' if whole else 'number'} from {self.low:g} to {self.high:g}."
         try:
             number = float(str(value))
         except ValueError:
-            raise InputError(problem, "parameters") from None
+            raise InputError(problem, field) from None
         if not self.low <= number <= self.high or (whole and not number.is_integer()):
-            raise InputError(problem, "parameters")
+            raise InputError(problem, field)
         return int(number) if whole else number
 
 
-@dataclass(frozen=True)
-class SearchMethod:
+class SearchMethod(NamedTuple):
     summary: str
     search: str  # "module:function", called with a scorer and the parameters
-    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    parameters: Mapping[str, Parameter] = {}
     needs_gradients: bool = False
     white_box: bool = False  # on that side of the paper, whose candidates differ
 
@@ -74,7 +72,7 @@ METHODS = {
     ),
     "greedy": SearchMethod(
         "Goes left to right, keeping each swap that helps.",
-        "attacks.engine.search.greedy:greedy",
+        "attacks.engine.search.baselines:greedy",
         _NEAREST | {"nearest": Parameter(35, "Candidates tried for each word.", 1, 1000)},
         white_box=True,
     ),
@@ -111,11 +109,11 @@ METHODS = {
     ),
     "pwws": SearchMethod(
         "Ranks words by saliency times the effect of their best swap (Ren et al. 2019).",
-        "attacks.engine.search.ranked:pwws",
+        "attacks.engine.search.baselines:pwws",
     ),
     "importance": SearchMethod(
         "Ranks words by the effect of deleting them, as TextFooler does (Jin et al. 2020).",
-        "attacks.engine.search.ranked:importance",
+        "attacks.engine.search.baselines:importance",
     ),
     "hybrid": SearchMethod(
         "Global search with CV if the victim has gradients, and differential evolution if it has none.",

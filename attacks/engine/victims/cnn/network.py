@@ -1,4 +1,4 @@
-"""The sentence classifier of Kim (2014) in torch, as it is trained. `victims.cnn` runs the same weights in numpy."""
+"""The sentence classifier of Kim (2014) in torch, as it is trained. `CnnWeights` runs the same weights in numpy."""
 
 from collections.abc import Sequence
 from typing import Any, cast

@@ -1,11 +1,21 @@
-"""The field's baselines, which rank the words once and then edit them in that order."""
+"""The baselines, which put the words in some order and then walk through them once."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
+from attacks.engine.search.nearness import Nearness
 from attacks.engine.search.scorer import Scorer
-from attacks.engine.search.walk import walk
 from attacks.engine.victims.base import softmax
 from attacks.engine.victims.goal import probability
+
+
+def greedy(scorer: Scorer, **nearness: Any) -> None:
+    """The paper's baseline, from Tsai et al. (2019): left to right."""
+    for choices in Nearness(**nearness).attempts(scorer):
+        if _walk(scorer, choices.values()):
+            return
 
 
 def importance(scorer: Scorer) -> None:
@@ -28,4 +38,18 @@ def pwws(scorer: Scorer) -> None:
 
 def _walk_by(scorer: Scorer, ranks: np.ndarray) -> None:
     stops = list(scorer.swaps.at.values())
-    walk(scorer, (stops[place] for place in np.argsort(ranks, kind="stable")))
+    _walk(scorer, (stops[place] for place in np.argsort(ranks, kind="stable")))
+
+
+def _walk(scorer: Scorer, stops: Iterable[np.ndarray]) -> bool:
+    """At each stop, which holds one word's swaps, keeps the best if it helps. Says whether the text flipped."""
+    current = scorer.start
+    for swaps in stops:
+        trial = scorer.best_swap(current.changes, swaps)
+        if trial and trial.beats(current):
+            current = trial
+            if scorer.wins(current):
+                return True
+            if not scorer.swaps.room(current.changes):
+                break
+    return False
