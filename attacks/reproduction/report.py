@@ -41,10 +41,8 @@ def write_report(folder: Path, outcomes: Mapping[str, Outcomes], accuracy: float
         TextTable(["Order", "Success", "CV", "Gap score", "Edits in the first tenth"], by_weight).markdown(),
     ]
     lines = {name: [_rate(outcomes[each.name]) for each in line] for name, line in FIGURE_2.items()}
-    ticks, title = (
-        [f"{cosine:.2f}" for cosine in COSINES],
-        "Success rate, by the smallest cosine between a word and its swap",
-    )
+    ticks = [f"{cosine:.2f}" for cosine in COSINES]
+    title = "Success rate, by the smallest cosine between a word and its swap"
     figure = Chart("figure-2", title, lambda canvas: plots.lines(canvas, lines, ticks), by_cosine)
     (folder / "figure-2.svg").write_text(figure.standalone(), encoding="utf-8")
     report = folder / "report.md"

@@ -24,7 +24,7 @@ def attack_chunk(lease: Lease) -> None:
     run = run_of(lease)
     entries = [SampledText(*entry) for entry in lease.job.arguments["places"]]
     if lease.job.attempt > 1 and len(entries) > 1:
-        return _retry_one_by_one(lease, entries)
+        return _retry_one_by_one(lease, run, entries)
     bodies = dict(Text.objects.filter(pk__in=[entry.text_id for entry in entries]).values_list("pk", "body"))
     wanted = _successes_wanted(run, entries[0].position)
     unsaved: list[Example] = []
@@ -53,9 +53,8 @@ def attack_chunk(lease: Lease) -> None:
     return None
 
 
-def _retry_one_by_one(lease: Lease, entries: list[SampledText]) -> None:
+def _retry_one_by_one(lease: Lease, run: Run, entries: list[SampledText]) -> None:
     """If one text is what killed the worker, it will now cost only its own example."""
-    run = run_of(lease)
     with lease.finishing():
         span = entries[0].position, entries[-1].position
         saved = set(run.examples.filter(position__range=span).values_list("position", flat=True))

@@ -1,7 +1,5 @@
 """Asking for a victim to be trained, and deleting one. Nothing here loads a model."""
 
-from typing import Any
-
 from attacks.errors import InputError
 from attacks.jobs import queue
 from attacks.models import UNFINISHED, Dataset, Job, Run, TrainedVictim
@@ -21,7 +19,7 @@ def start_training(*, dataset: Dataset, name: str, vectors: str = "", seed: int 
     check_training(dataset=dataset, name=name)
     if vectors:
         catalogue.require(vectors, catalogue.vectors(), "vectors")
-    arguments: dict[str, Any] = {"dataset": dataset.pk, "name": name, "vectors": vectors, "seed": seed}
+    arguments = {"dataset": dataset.pk, "name": name, "vectors": vectors, "seed": seed}
     return queue.enqueue(kind="train", title=f"Training {name}", arguments=arguments)
 
 
