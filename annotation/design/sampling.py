@@ -39,14 +39,8 @@ class Sampler:
         sources = [source for source in sources if source not in self.for_checks]
         self._shared = [source for source in sources if source in shared]
         self._others = [[s for s in sources if s in attack.successes and s not in shared] for attack in attacks]
-
-    @property
-    def most_shared_rows(self) -> int:
-        return len(self._shared)
-
-    @property
-    def most_rows(self) -> int:
-        return len(self._shared) + min(map(len, self._others))
+        self.most_shared_rows = len(self._shared)
+        self.most_rows = len(self._shared) + min(map(len, self._others))
 
     def rows(self, count: int, *, other_percent: int) -> list[TextRow]:
         """Every method gets `count` texts, since otherwise no volunteer's list could be balanced."""

@@ -1,6 +1,7 @@
 """Made-up raters whose long-run results are known exactly, though they and the texts differ as real ones do."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable
 from random import Random
 from statistics import NormalDist
@@ -37,7 +38,7 @@ class SimulatedRaters:
     def __init__(self, effects: Effects, seed: int) -> None:
         self._effects = effects
         self._random = Random(f"crowd {seed}")
-        self._traits: dict[Hashable, float] = {}
+        self._traits: dict[Hashable, float] = defaultdict(self._random.gauss)
 
     def value(self, task: Task, *, rater: int, source: int, method: str) -> int:
         """Traits and noise sum to a standard normal, whose quantile is uniform; so the mean is just the true one."""
@@ -47,16 +48,11 @@ class SimulatedRaters:
             (_TASTE, ("rater", rater, method)),
             (_ITEM, ("source", source, method)),
         ]
-        level = sum(math.sqrt(share) * self._trait((task.name, key)) for share, key in parts)
+        level = sum(math.sqrt(share) * self._traits[task.name, key] for share, key in parts)
         quantile = NormalDist().cdf(level + math.sqrt(_NOISE) * self._random.gauss())
         mean = self._effects[task.name][method]
         low, high = map(int, task.scale)
         return low + _binomial_quantile(high - low, (mean - low) / (high - low), quantile)
-
-    def _trait(self, key: Hashable) -> float:
-        if key not in self._traits:
-            self._traits[key] = self._random.gauss()
-        return self._traits[key]
 
 
 def _binomial_quantile(trials: int, chance: float, quantile: float) -> int:

@@ -4,7 +4,6 @@ from annotation.models.items import Item, Kind, Method
 from annotation.models.places import Place
 from annotation.models.studies import Study
 from annotation.models.volunteers import Volunteer
-from annotation.questions import TASK_BY_CODE
 
 
 def counting(path: str = "") -> models.Q:
@@ -50,7 +49,3 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"Answer {self.pk}"
-
-    @property
-    def task_name(self) -> str:
-        return TASK_BY_CODE[self.task].name

@@ -1,4 +1,5 @@
 import secrets
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, RegexValidator
@@ -43,6 +44,10 @@ class Entry(models.TextChoices):
     PANEL = "panel", "A panel such as Prolific or SONA"
 
 
+def _limit_field(*title: str, highest: int, **options: Any) -> "models.PositiveIntegerField[int | None, int | None]":
+    return models.PositiveIntegerField(*title, null=True, blank=True, validators=between(1, highest), **options)
+
+
 def _exit_field(title: str) -> "models.CharField[str, str]":
     return models.CharField(title, max_length=1000, blank=True, validators=[validators.validate_exit])
 
@@ -83,28 +88,9 @@ class Study(HasTextForm, models.Model):
     answers_per_item = models.PositiveSmallIntegerField(
         default=3, validators=between(1, 100), help_text="How many people judge each variant in a task."
     )
-    texts_per_method = models.PositiveIntegerField(
-        null=True,
-        blank=True,
-        default=60,
-        validators=between(1, 1_000_000),
-        help_text="At most, in a task. Empty for all.",
-    )
-    volunteer_limit = models.PositiveIntegerField(
-        "volunteers",
-        null=True,
-        blank=True,
-        validators=between(1, 100_000),
-        help_text="At most. Fewer texts are used if need be.",
-    )
-    max_words = models.PositiveIntegerField(
-        "longest text",
-        null=True,
-        blank=True,
-        default=150,
-        validators=between(1, 100_000),
-        help_text="In words. Empty for no limit.",
-    )
+    texts_per_method = _limit_field(highest=1_000_000, default=60, help_text="At most, in a task. Empty for all.")
+    volunteer_limit = _limit_field("volunteers", highest=100_000, help_text="At most. Fewer texts are used if need be.")
+    max_words = _limit_field("longest text", highest=100_000, default=150, help_text="In words. Empty for no limit.")
     other_percent = models.PositiveSmallIntegerField(
         "share for other successes",
         default=25,

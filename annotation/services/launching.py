@@ -17,7 +17,7 @@ from annotation.services.deletion import MOST_PLACES_AT_ONCE, clear_frozen_rows
 from annotation.services.studies import lock
 from attacks.errors import InputError, WrongState
 from attacks.jobs import queue
-from attacks.jobs.leases import Lease, LeaseLost
+from attacks.jobs.leases import Lease
 from attacks.models import Job, Status
 
 ITEM_BATCH = 500
@@ -95,9 +95,7 @@ def _batches(rows: Iterable[Unsaved], size: int) -> Iterator[list[Unsaved]]:
             time.sleep((time.monotonic() - started) / 2)  # SQLite's waiting writers poll, so leave them a gap
 
 
-@transaction.atomic
 def _write(lease: Lease, rows: list[Unsaved]) -> list[Unsaved]:
     # A worker that was given up for dead must not add to what its successor writes.
-    if not lease.held.select_for_update().exists():
-        raise LeaseLost
-    return type(rows[0])._default_manager.bulk_create(rows) if rows else []
+    with lease.saving():
+        return type(rows[0])._default_manager.bulk_create(rows) if rows else []

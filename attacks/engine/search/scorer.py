@@ -27,11 +27,6 @@ class Trial(NamedTuple):
         return self.margin < other.margin - NOISE
 
 
-class Success(NamedTuple):
-    variant: Variant
-    logits: np.ndarray
-
-
 class Limits(NamedTuple):
     queries: float
     until: float  # on the clock of time.perf_counter
@@ -59,7 +54,7 @@ class Scorer:
         self.vectors = vectors  # the lexicon's
         self.start = Trial({}, float(goal.margin(logits)))
         self.queries = 1  # the original
-        self.success: Success | None = None
+        self.success: tuple[Variant, np.ndarray] | None = None  # with its logits
         self._probe, self._goal, self._constraints, self._limits = probe, goal, constraints, limits
 
     def margins(self, variants: Sequence[Changes]) -> np.ndarray:
@@ -124,7 +119,7 @@ class Scorer:
             and all(rule.allows_many(original, [variant])[0] for rule in self._constraints if rule.against_original)
         )
         if is_true:
-            self.success = Success(variant, logits)
+            self.success = variant, logits
         return bool(is_true)
 
     def _word_margins(self, base: Changes, positions: np.ndarray, words: Sequence[str]) -> np.ndarray:

@@ -8,6 +8,7 @@ import pytest
 
 from annotation.analysis.files import analyse_file
 from annotation.models import Kind, PanelId, State
+from annotation.questions import TASK_BY_CODE
 from annotation.reports.archive import export_archive
 from annotation.reports.exports import answer_rows, filter_answers, item_rows, validated_rows
 from annotation.reports.studies import study_report
@@ -65,7 +66,7 @@ def test_answers_open_in_pandas_as_one_tidy_row_each():
     assert list(frame.id) == list(study.answers.order_by("pk").values_list("pk", flat=True))
     answer, row = study.answers.get(pk=frame.id[330]), frame.iloc[330]
     assert (row.rater, row.excluded, row.simulated, row.active_ms) == ("V010", True, False, 9000)
-    assert (row.task, row.method, row.value) == (answer.task_name, answer.item.method_name, answer.value)
+    assert (row.task, row.method, row.value) == (TASK_BY_CODE[answer.task].name, answer.item.method_name, answer.value)
     assert (row.original, row.text, row["item"]) == (answer.item.original, answer.item.text, answer.item_id)
     assert pd.Timestamp(row.answered_at) == answer.answered_at
     assert "text" not in answer_rows(study.answers.all()).columns
@@ -96,7 +97,9 @@ def test_validated_examples_are_those_that_most_people_accepted_and_import_as_ru
     expected = []
     for item in study.items.exclude(method=None).order_by("pk"):
         answers = item.answers.filter(volunteer__excluded=False)
-        ratings, labels = ([a.value for a in answers if a.task_name == task] for task in ("similarity", "label"))
+        ratings, labels = (
+            [a.value for a in answers if TASK_BY_CODE[a.task].name == task] for task in ("similarity", "label")
+        )
         if sum(r >= 4 for r in ratings) > len(ratings) / 2 and (not labels or sum(labels) > len(labels) / 2):
             expected.append((item.source, item.method.name))
     assert 0 < len(expected) < study.items.exclude(method=None).count()
