@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, cycle, islice, zip_longest
 
-from annotation.design.sampling import Sampler, TextRow, Version
+from annotation.design.sampling import Sampler, VariantRow, Version
 from annotation.models import Study
 from annotation.models.validators import MOST_PER_TASK
 from annotation.questions import LABEL_TASK, MEANING_TASK, Task
@@ -100,7 +100,9 @@ def _within_limit(study: Study, layout: StudyLayout) -> StudyLayout:
     return layout
 
 
-def _arrange(rows: list[TextRow], rows_by_task: dict[Task, int], answers_per_item: int, volunteers: int) -> StudyLayout:
+def _arrange(
+    rows: list[VariantRow], rows_by_task: dict[Task, int], answers_per_item: int, volunteers: int
+) -> StudyLayout:
     quotas: Quotas = {task: Counter() for task in rows_by_task}
     answers_by_source: Counter[int] = Counter()
     from_the_back = cycle(reversed(rows))
@@ -112,7 +114,7 @@ def _arrange(rows: list[TextRow], rows_by_task: dict[Task, int], answers_per_ite
     return StudyLayout(quotas, max(volunteers, *answers_by_source.values()), max(rows_by_task.values()))
 
 
-def _versions(task: Task, row: TextRow, rotation: int) -> list[Version]:
+def _versions(task: Task, row: VariantRow, rotation: int) -> list[Version]:
     """The row's variants, alternating with the originals that the task shows beside them."""
     originals = [row[(rotation + turn) % len(row)].original for turn in range(task.originals_per_row(len(row)))]
     return [version for pair in zip_longest(row, originals) for version in pair if version]

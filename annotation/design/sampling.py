@@ -19,7 +19,7 @@ class Version(NamedTuple):
         return self._replace(method=None)
 
 
-TextRow = list[Version]
+VariantRow = list[Version]
 
 
 class Sampler:
@@ -42,7 +42,7 @@ class Sampler:
         self.most_shared_rows = len(self._shared)
         self.most_rows = len(self._shared) + min(map(len, self._others))
 
-    def rows(self, count: int, *, other_percent: int) -> list[TextRow]:
+    def rows(self, count: int, *, other_percent: int) -> list[VariantRow]:
         """Every method gets `count` texts, since otherwise no volunteer's list could be balanced."""
         kept_for_others = min(count * other_percent // 100, max(map(len, self._others)))
         paired = min(len(self._shared), count - kept_for_others)
