@@ -24,7 +24,7 @@ from attacks.engine.victims import load_victim
 from attacks.engine.victims.base import Probe, Victim, softmax
 from attacks.engine.victims.goal import Goal
 
-MAX_WORDS = 20_000  # of a longer text, only so many at the start are edited
+MAX_EDITABLE_WORDS = 20_000  # of a longer text, only so many at the start are edited
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Attack:
         return replace(result, seconds=time.perf_counter() - started)
 
     def swaps(self, probe: Probe) -> Swaps:
-        visible_words = min(probe.visible_words, MAX_WORDS)
+        visible_words = min(probe.visible_words, MAX_EDITABLE_WORDS)
         return find_swaps(probe.text, visible_words, self.lexicon, self.constraints, self.recipe.max_rate)
 
     def _run(self, string: str, label: int | None, started: float) -> Result:

@@ -14,7 +14,7 @@ from attacks.engine.text.words import is_word
 from attacks.engine.victims.base import Victim
 from attacks.errors import InputError
 
-MAX_WORDS = 100_000  # vector files list frequent words first, and the rest make poor swaps
+MAX_VECTORS = 100_000  # vector files list frequent words first, and the rest make poor swaps
 _BLOCK = 128  # words whose distances to all others are held at once
 
 
@@ -32,7 +32,7 @@ class NearestLexicon(Lexicon):
 
     @classmethod
     def from_file(cls, path: Path) -> Self:
-        return cls(read_vectors(path, limit=MAX_WORDS))
+        return cls(read_vectors(path, limit=MAX_VECTORS))
 
     def candidates(self, text: SplitText, positions: Sequence[int]) -> Candidates:
         known = {at: text.words[at] for at in positions if text.words[at] in self._space.rows}
