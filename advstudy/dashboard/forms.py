@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.forms import BaseForm, BooleanField, CharField, Field, FloatField, IntegerField
+from django.forms import BaseForm, BooleanField, CharField, Field, FloatField, IntegerField, TypedChoiceField
 from django.forms.renderers import TemplatesSetting
 
 from attacks.engine.options import Option, read_pairs
@@ -39,6 +39,11 @@ FIELDS: dict[type, Callable[..., Field]] = {
 
 
 def option_field(option: Option) -> Field:
+    if option.choices:
+        choices = [("", option.unset.capitalize()), *((choice, choice.capitalize()) for choice in option.choices)]
+        return TypedChoiceField(
+            label=option.title, help_text=option.help, choices=choices, required=False, empty_value=None
+        )
     help_text = f"{option.help} Empty for {option.unset}.".strip() if option.unset else option.help
     return FIELDS[option.kind](
         label=option.title, initial=option.default, required=option.required, help_text=help_text

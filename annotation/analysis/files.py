@@ -10,20 +10,21 @@ import orjson
 from annotation.analysis.findings import analyse
 from annotation.analysis.ratings import RatingFileOptions, read_ratings
 from annotation.analysis.schema import AttackCounts, Report
-from annotation.stats.estimates import FIVE_POINTS, Scale
+from annotation.analysis.values import stated_scale
+from annotation.stats.estimates import Scale
 from attacks.errors import InputError
 from attacks.formats import limits
-from attacks.formats.tables import Problem
+from attacks.formats.tables import Table
 
 MANIFEST, ANSWERS = "study.json", "answers.csv"
 
 
 def analyse_file(
-    file: IO[bytes], *, scale: Scale = FIVE_POINTS, options: RatingFileOptions | None = None
-) -> tuple[Report, list[Problem]]:
-    """Returns the file's report, and the rows that had to be left out of it."""
-    if not scale.low < scale.high:
-        raise InputError("Give the scale's lowest value first, then its highest, as in --scale 1 7.", "scale")
+    file: IO[bytes], *, scale: Scale | None = None, options: RatingFileOptions | None = None
+) -> tuple[Report, Table]:
+    """Returns the file's report, and its table, which tells how it was read."""
+    options = options or RatingFileOptions()
+    scale = stated_scale(scale, options.word_list)
     if zipfile.is_zipfile(file):
         try:
             with zipfile.ZipFile(file) as archive:
@@ -34,13 +35,13 @@ def analyse_file(
         except (zipfile.BadZipFile, zlib.error):
             raise InputError("The archive is damaged or cut short, and cannot be unpacked.", "file") from None
     file.seek(0)
-    table, simulated, problems = read_ratings(file, scale=scale, options=options)
-    if not len(table):
-        raise InputError("The file has no answers." + "".join(f" Line {n}: {text}" for n, text in problems[:3]), "file")
-    return analyse(table, simulated=simulated), problems
+    answers, simulated, table = read_ratings(file, options, scale)
+    if not len(answers):
+        raise table.refusal(" ".join(["The file has no answers.", *table.notes]))
+    return analyse(answers, simulated=simulated), table
 
 
-def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, list[Problem]]:
+def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, Table]:
     if folder + ANSWERS not in archive.namelist():
         raise InputError(f"The archive is damaged: it has no {ANSWERS}.", "file")
     for member in (archive.getinfo(folder + MANIFEST), archive.getinfo(folder + ANSWERS)):
@@ -52,10 +53,10 @@ def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, lis
         provisional, simulated = bool(study["provisional"]), bool(study["simulated"])
     except (ValueError, KeyError, TypeError):
         raise InputError(f"The archive's {MANIFEST} is damaged, or is not from advstudy.", "file") from None
-    with archive.open(folder + ANSWERS) as answers:
-        table, _, problems = read_ratings(answers, methods=list(attacks))
-    table = replace(table, tasks_asked=tasks)
-    return analyse(table, study=name, attacks=attacks, provisional=provisional, simulated=simulated), problems
+    with archive.open(folder + ANSWERS) as file:
+        answers, _, table = read_ratings(file, RatingFileOptions(), methods=list(attacks))
+    answers = replace(answers, tasks_asked=tasks)
+    return analyse(answers, study=name, attacks=attacks, provisional=provisional, simulated=simulated), table
 
 
 def _attack(counts: dict[str, Any]) -> AttackCounts:

@@ -2,125 +2,254 @@
 
 import unicodedata
 from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 
 import numpy as np
 
-from annotation.analysis.answers import AnswerTable
+from annotation.analysis.answers import AnswerTable, distinct
+from annotation.analysis.values import MISSING, NO, Values, yes_or_no
 from annotation.questions import MEANING_TASK, TASKS, Task
+from annotation.stats.distributions import Codes, Floats
 from annotation.stats.estimates import FIVE_POINTS, Scale
 from annotation.terms import IDENTICAL_PAIR, INSTRUCTED_CHECK, ORIGINAL, PRACTICE
+from attacks.engine.options import Option
 from attacks.errors import InputError
 from attacks.formats import cells, limits
 from attacks.formats.file_options import FileOptions
 from attacks.formats.formulas import unguard
-from attacks.formats.tables import Problem, Row, header_key, open_table
+from attacks.formats.tables import MissingColumns, Row, Table, header_key, open_table
 
+
+def _also_on_mturk(prefix: str, *headers: str) -> list[str]:
+    return [*headers, *(f"{prefix}.{header}" for header in headers)]
+
+
+OWN_EXPORT = "surplus"  # a column that marks our own export, in which no answer is a repeat
 ROLES = {
-    "rater": ["rater", "rater_id", "volunteer", "annotator", "annotator_id", "participant", "worker_id", "judge"],
-    "source": ["source", "source_id", "text_id", "item", "item_id"],
-    "method": ["method", "attack", "system", "condition"],
-    "value": ["value", "rating", "score", "answer", "response"],
+    "rater": [
+        *("rater", "rater_id", "volunteer", "annotator", "annotator_id", "participant", "worker_id", "judge"),
+        *("participant_id", "prolific_pid", "worker", "respondent", "respondent_id", "user", "user_id"),
+    ],
+    "source": _also_on_mturk("Input", "source", "source_id", "text_id", "item", "item_id", "id"),
+    "method": _also_on_mturk("Input", "method", "attack", "system", "condition"),
+    "value": _also_on_mturk("Answer", "value", "rating", "score", "answer", "response"),
+    "variant": _also_on_mturk("Input", "variant_id", "variant", "item", "item_id", "adversarial", "perturbed_text"),
+    "status": ["AssignmentStatus", "status"],
+    "rejected": ["rejected", "was_cancelled"],
+    "reject": ["Reject"],  # where a requester writes the reason, before MTurk is told
+    OWN_EXPORT: [OWN_EXPORT],
     **{role: [role] for role in ("task", "excluded", "kind", "check", "practice", "stratum", "simulated", "study")},
 }
 MAIN_ROLES = ["rater", "source", "method", "task", "value"]
-# As R, pandas, databases and spreadsheets write it.
-_MISSING = {"", "na", "n/a", "nan", "null", "#n/a", "#ref!", "#value!", "#div/0!", "#name?"}
-_YES = {"true", "t", "yes", "y", "x", "1", "1.0", "excluded", "wahr", "vrai", "verdadero"}
-_NO = {"false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", *_MISSING}
+ONLY_METHOD = "all"
+_CODES_A_ROW = 8
 _NOT_DATA = {"check", INSTRUCTED_CHECK, IDENTICAL_PAIR, PRACTICE}
+# As MTurk, Prolific, Label Studio and Qualtrics call work that is not to be used.
+_VOID = {"rejected", "returned", "timedout", "screenedout", "cancelled", "skipped", "spam", "surveypreview"}
 
 
 @dataclass(frozen=True)
 class RatingFileOptions(FileOptions):
-    COLUMNS = {role: role.capitalize() for role in MAIN_ROLES}
+    COLUMNS = {role: role.capitalize() for role in [*MAIN_ROLES, "variant", "status"]}
+
+    words: str | None = Option(
+        str,
+        "Words",
+        'The ratings in words, lowest first, as in "Bad,Fair,Very good".',
+        unset="the usual ones of agreement",
+    ).as_field()
+    keep_repeats: bool = Option(
+        bool, "Keep repeats", "Count each of a rater's answers on one source and method.", default=False
+    ).as_field()
+
+    @property
+    def word_list(self) -> list[str]:
+        return cells.listed(self.words or "")
 
 
 class Ratings(NamedTuple):
-    table: AnswerTable
+    answers: AnswerTable
     simulated: bool
-    problems: list[Problem]  # rows without a rater, source, method or value
+    table: Table  # tells how the file was read
 
 
-class _Numbering(dict[str, int]):
-    def __missing__(self, name: str) -> int:
+Key = TypeVar("Key", bound=Hashable)
+
+
+class _Numbering(dict[Key, int]):
+    def __missing__(self, name: Key) -> int:
         self[name] = len(self)
         return self[name]
 
 
 def read_ratings(
-    file: IO[bytes],
-    *,
-    scale: Scale = FIVE_POINTS,
-    options: RatingFileOptions | None = None,
-    methods: Sequence[str] = (),
+    file: IO[bytes], options: RatingFileOptions, scale: Scale = FIVE_POINTS, methods: Sequence[str] = ()
 ) -> Ratings:
     """A row with a gap is left out and listed. A value that makes no sense stops everything: the rest is suspect too.
 
     `methods`, where they are known, come first in the table and keep their exact names.
     """
-    raters, sources, method_numbers = _Numbering(), _Numbering(), _Numbering()
-    known, spellings = [*methods, ORIGINAL], {ORIGINAL: ORIGINAL}
-    codes, values, simulated = array("q"), array("d"), False
-    studies = set()
-    options = options or RatingFileOptions()
-    with open_table(file, ROLES, required=["rater", "source", "method", "value"], options=options) as table:
-        needed = [role for role in MAIN_ROLES if role in table.columns]
+    try:
+        with open_table(file, ROLES, required=["source", "value"], options=options) as table:
+            rows = _Rows(table, methods)
+    except MissingColumns as error:
+        switches = " and ".join(f"--{role}-column" for role in error.roles)
+        raise InputError(
+            f"{error} Choose with {switches}. The table needs one row for each answer, with the columns rater, source, "
+            "method and value. A wide one, with a column for each text or rater, must be reshaped first.",
+            "file",
+        ) from None
+    answers, variants = rows.answers(scale, options.word_list)
+    if "rater" in table.columns and OWN_EXPORT not in table.columns and not options.keep_repeats:
+        answers = _merge_repeats(answers, variants, table, options)
+    _check_assumptions(answers, table, options)
+    return Ratings(answers, rows.simulated, table)
+
+
+class _Rows:
+    """One pass over a table, which numbers what it finds in each column."""
+
+    def __init__(self, table: Table, methods: Sequence[str]) -> None:
+        self.simulated = False
+        self._table = table
+        self._known = [*methods, ORIGINAL]
+        self._needed = [role for role in MAIN_ROLES if role in table.columns]
+        self._spellings = {ORIGINAL: ORIGINAL}
+        self._raters, self._sources, self._methods, self._variants = (_Numbering[str]() for _ in range(4))
+        self._values = _Numbering[tuple[str, str]]()  # by task and cell
+        self._first_lines: dict[int, int] = {}  # of each of those
+        self._codes = array("q")
+        self._studies: set[str] = set()
+
+        set_aside: Counter[str] = Counter()
         for row in table:
             try:
-                if _is_check_or_practice(row):
-                    continue
-                if gap := next((role for role in needed if _is_missing(row[role], known)), None):
-                    table.leave_out(row.line, f"The {gap} is missing.")
-                    continue
-                task = _task(row["task"]) if "task" in needed else MEANING_TASK
-                values.append(_value(row["value"], task, scale))
-                if (method := unguard(row["method"])) not in known:
-                    method = cells.name(method, "method")
-                    method = spellings.setdefault(cells.keyword(method), method)
-                codes.extend((task.code, method_numbers[method]))
-                codes.extend((raters[_identifier(row["rater"])], sources[_identifier(row["source"])]))
-                codes.extend((cells.keyword(row["stratum"]) != "other", _flag(row, "excluded")))
-                studies.add(row["study"].strip())
-                simulated = simulated or _flag(row, "simulated")
+                if reason := _why_no_answer(row, table):
+                    set_aside[reason] += 1
+                else:
+                    self._add(row)
             except InputError as error:
                 raise InputError(f"Line {row.line}: {error}", "file") from None
-    if len(studies) > 1:
-        raise InputError(
-            "The column “study” names several studies. Analyse one at a time, or remove that column to pool them "
-            "if their raters and sources are numbered alike."
-        )
-    others = sorted(method_numbers.keys() - known)  # so that the order of the rows changes nothing
-    if len(others) > limits.METHODS:
-        raise InputError(f"The file names {len(others):,} methods; the limit is {limits.METHODS}.", "file")
+        table.notes += [f"Rows left out {reason}: {count:,}." for reason, count in set_aside.items()]
+        if len(self._studies) > 1:
+            raise InputError(
+                "The column “study” names several studies. Analyse one at a time, or remove that column to pool them "
+                "if their raters and sources are numbered alike."
+            )
 
-    tasks, method_codes, rater_codes, source_codes, shared, excluded = np.array(codes).reshape(-1, 6).T
-    names = [*methods, *others, ORIGINAL]
-    answers = AnswerTable(
-        tasks_asked=[name for name, task in TASKS.items() if task.code in tasks],
-        method_names=names,
-        tasks=tasks,
-        methods=np.array([names.index(name) for name in method_numbers], dtype=np.int64)[method_codes],
-        raters=rater_codes,
-        sources=source_codes,
-        values=np.array(values),
-        shared=shared.astype(bool),
-        excluded=excluded.astype(bool),
-        rating_scale=scale,
+    def _add(self, row: Row) -> None:
+        if gap := next((role for role in self._needed if _is_missing(row[role], self._known)), None):
+            self._table.leave_out(row.line, f"The {gap} is missing.")
+            return
+        task = _task(row["task"]) if "task" in self._needed else MEANING_TASK
+        if (method := unguard(row["method"]) or ONLY_METHOD) not in self._known:
+            method = cells.name(method, "method")
+            method = self._spellings.setdefault(cells.keyword(method), method)
+        rater = self._raters[_identifier(row["rater"])] if row["rater"] else len(self._codes) // _CODES_A_ROW
+        value = self._values[task.name, row["value"]]
+        self._first_lines.setdefault(value, row.line)
+        self._codes.extend((task.code, self._methods[method], rater, self._sources[_identifier(row["source"])], value))
+        self._codes.extend((self._variants[row["variant"]], cells.keyword(row["stratum"]) != "other"))
+        self._codes.append(_flag(row, "excluded"))
+        self._studies.add(row["study"].strip())
+        self.simulated = self.simulated or _flag(row, "simulated")
+
+    def answers(self, scale: Scale, words: Sequence[str]) -> tuple[AnswerTable, Codes]:
+        """The answers, and the variant that each is about."""
+        others = sorted(self._methods.keys() - self._known)  # so that the order of the rows changes nothing
+        if len(others) > limits.METHODS:
+            raise InputError(f"The file names {len(others):,} methods; the limit is {limits.METHODS}.", "file")
+        names = [*self._known[:-1], *others, ORIGINAL]
+        tasks, methods, raters, sources, values, variants, shared, excluded = (
+            np.array(self._codes).reshape(-1, _CODES_A_ROW).T
+        )
+        return AnswerTable(
+            tasks_asked=[name for name, task in TASKS.items() if task.code in tasks],
+            method_names=names,
+            tasks=tasks,
+            methods=np.array([names.index(name) for name in self._methods], dtype=np.int64)[methods],
+            raters=raters,
+            sources=sources,
+            values=self._numbers(scale, words)[values],
+            shared=shared.astype(bool),
+            excluded=excluded.astype(bool),
+            rating_scale=scale,
+        ), variants
+
+    def _numbers(self, scale: Scale, words: Sequence[str]) -> Floats:
+        values = Values([cell for task, cell in self._values if task == MEANING_TASK.name], scale, words)
+        numbers = np.empty(len(self._values))
+        for (task, cell), code in self._values.items():
+            try:
+                numbers[code] = values.of(cell, TASKS[task])
+            except InputError as error:
+                raise InputError(f"Line {self._first_lines[code]}: {error}", "file") from None
+        self._table.notes += values.notes()
+        return numbers
+
+
+def _merge_repeats(answers: AnswerTable, variants: Codes, table: Table, options: RatingFileOptions) -> AnswerTable:
+    """A rater counts once for each text, with the mean of what they said of it."""
+    keys = (answers.tasks, answers.methods, answers.raters, answers.sources, variants, answers.excluded)
+    order = np.lexsort(keys)
+    is_first = np.any([np.diff(key[order].astype(np.int64), prepend=-1) for key in keys], axis=0)
+    if is_first.all():
+        return answers
+    starts, values = np.flatnonzero(is_first), answers.values[order]
+    differing = np.count_nonzero(np.minimum.reduceat(values, starts) < np.maximum.reduceat(values, starts))
+    if differing and "method" not in table.columns and "method" not in options.columns:
+        raise InputError(
+            "A rater gives one source different answers, and no column was found for the method. Choose it with "
+            '--method-column, or give --method-column "" if there is just one method.',
+            "file",
+        )
+    means, kept = np.empty(len(answers)), np.zeros(len(answers), dtype=bool)
+    means[order[starts]] = np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
+    kept[order[starts]] = True
+    table.notes.append(
+        f"Rows merged with the same rater's answer on the same source and method: {len(answers) - len(starts):,}. "
+        + (f"Where the answers differ ({differing:,}), their mean counts. " if differing else "")
+        + "If they are about different texts, give --variant-column or --keep-repeats."
     )
-    return Ratings(answers, simulated, table.problems)
+    return replace(answers, values=means).where(kept)
+
+
+def _check_assumptions(answers: AnswerTable, table: Table, options: RatingFileOptions) -> None:
+    guessed_id = header_key(table.columns["source"]) == "id" and "source" not in options.columns
+    if guessed_id and distinct(answers.sources) == len(answers) > 1:
+        raise InputError(
+            f"The column “{table.columns['source']}” differs in every row, so it may number the answers and not the "
+            "texts. Say which column names the text, with --source-column.",
+            "file",
+        )
+    if "method" not in table.columns:
+        table.notes.append(f"No column names the method (--method-column), so there is one, called “{ONLY_METHOD}”.")
+    if "rater" not in table.columns:
+        table.notes.append(
+            "No column names the rater (--rater-column), so the intervals assume that each answer is from a different "
+            "person. If anyone gave several, they are too narrow."
+        )
+
+
+def _why_no_answer(row: Row, table: Table) -> str:
+    named = cells.keyword(row["kind"]) in _NOT_DATA or cells.keyword(row["task"]) in _NOT_DATA
+    if named or _flag(row, "check") or _flag(row, "practice"):
+        return "as checks or practice"
+    if row["status"] and header_key(row["status"]) in _VOID:
+        return f"because “{table.columns['status']}” says {cells.keyword(row['status'])}"
+    if _flag(row, "rejected"):
+        return f"because “{table.columns['rejected']}” is true"
+    if row["reject"] and cells.keyword(row["reject"]) not in NO:
+        return f"because “{table.columns['reject']}” is filled in"
+    return ""
 
 
 def _is_missing(cell: str, names: list[str]) -> bool:
-    return cells.keyword(cell) in _MISSING and cell not in names
-
-
-def _is_check_or_practice(row: Row) -> bool:
-    named = cells.keyword(row["kind"]) in _NOT_DATA or cells.keyword(row["task"]) in _NOT_DATA
-    return named or _flag(row, "check") or _flag(row, "practice")
+    return cells.keyword(cell) in MISSING and cell not in names
 
 
 @lru_cache(maxsize=4096)
@@ -136,25 +265,5 @@ def _task(cell: str) -> Task:
     raise InputError(f"There is no task “{cell[:40]}”. The tasks are: {', '.join(TASKS)}.")
 
 
-def _value(cell: str, task: Task, stated: Scale) -> float:
-    if not task.is_rating:
-        return _yes_or_no(cell, f"A value for the task “{task.name}” must be 1 or 0")
-    scale = stated if task is MEANING_TASK else task.scale
-    value = cells.number(cell, "rating")
-    if value is None or not scale.low <= value <= scale.high:
-        raise InputError(
-            f"The rating {cell.strip()[:40]} is not on the scale from {scale.low:g} to {scale.high:g}. "
-            "Correct it, or state the scale, as in --scale 1 7."
-        )
-    return value
-
-
 def _flag(row: Row, role: str) -> bool:
-    return bool(row[role]) and _yes_or_no(row[role], f"The column “{role}” must say true or false")
-
-
-def _yes_or_no(cell: str, rule: str) -> bool:
-    word = cells.keyword(cell)
-    if word not in _YES and word not in _NO:
-        raise InputError(f"{rule}, not “{cell[:40]}”.")
-    return word in _YES
+    return bool(row[role]) and yes_or_no(row[role], f"The column “{role}” must say true or false")

@@ -20,6 +20,7 @@ class Option:
     low: float = -math.inf
     high: float = math.inf
     refusal: str = ""  # of a number outside those two
+    choices: tuple[str, ...] = ()  # all that a str may be, if it may not be anything
 
     @property
     def required(self) -> bool:
@@ -33,6 +34,8 @@ class Option:
     def check(self, name: str, value: Any) -> None:
         if self.refusal and value is not None and not self.low <= value <= self.high:
             raise InputError(self.refusal, name)
+        if self.choices and value not in (None, *self.choices):
+            raise InputError(f"{self.title}: choose from {', '.join(self.choices)}.", name)
 
 
 def read_pairs(text: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What a cell may hold. Each function raises `InputError` with the reason, for `Table.parse` to list."""
 
+import csv
 import math
 import re
 import unicodedata
@@ -11,6 +12,7 @@ from attacks.formats import limits
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 # One comma, unless it could as well group thousands: 0,125 and 12,5 are decimals, but 1,250 is ambiguous.
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d+,(?!\d{3}$)\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+_NARROW = {wide: wide - ord("！") + ord("!") for wide in range(ord("！"), ord("～") + 1)}
 _NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "none", "null"}
 
 
@@ -39,10 +41,22 @@ def name(cell: str, what: str) -> str:
     return whole[1] if whole else tidy
 
 
+def narrow(label: str) -> str:
+    """Full-width letters and digits become plain ones. A label in an East Asian script keeps its own punctuation."""
+    narrowed = label.translate(_NARROW)
+    return narrowed if narrowed.isascii() else label
+
+
 @lru_cache(maxsize=4096)
 def keyword(cell: str) -> str:
     """The form in which `Positive`, ` positive` and `positive.` are one word."""
     return unicodedata.normalize("NFKC", cell).casefold().strip().rstrip(".")
+
+
+def listed(choice: str) -> list[str]:
+    """Names as a user types them, with commas between. One that holds a comma is put in quotes."""
+    names = next(csv.reader([" ".join(choice.split())], skipinitialspace=True), [])
+    return [name.strip() for name in names if name.strip()]
 
 
 def number(cell: str, what: str) -> float | None:

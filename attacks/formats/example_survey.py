@@ -2,14 +2,15 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from attacks.engine.classes import class_number
 from attacks.engine.text.words import digest
 from attacks.errors import InputError
 from attacks.formats import limits
-from attacks.formats.examples import ForeignExample, read_examples
+from attacks.formats.backslashes import KEEP, BackslashEvidence, undo
+from attacks.formats.examples import ForeignExample, is_own_export, read_examples
 from attacks.formats.reformatting import Reformatting
 from attacks.formats.tables import Table
 from attacks.formats.texts import SAMPLE_ROWS, check_classes
@@ -49,6 +50,10 @@ class RunSurvey:
 @dataclass
 class ExampleSurvey:
     verdicts: Verdicts
+    backslashes: str = KEEP
+    evidence: BackslashEvidence = field(default_factory=BackslashEvidence)
+    written_runs: dict[tuple[str, str], RunSurvey] = field(default_factory=dict)  # had its backslashes been kept
+    written_sources: dict[int, int] = field(default_factory=dict)  # an original's digest with them -> without them
     runs: dict[tuple[str, str], RunSurvey] = field(default_factory=lambda: defaultdict(RunSurvey))  # by method, victim
     sources: dict[int, str] = field(default_factory=dict)  # each original's digest and label, in the file's order
     classes: set[str] = field(default_factory=set)
@@ -63,7 +68,11 @@ class ExampleSurvey:
         """The classes that are known by number alone."""
         return sorted(number for number in map(class_number, self.classes) if number is not None and number >= 0)
 
+    def examples(self, table: Table) -> Iterator[ForeignExample]:
+        return read_examples(table, self.verdicts, self.backslashes)
+
     def add(self, example: ForeignExample) -> None:
+        self.evidence.examine(example.original)
         run = self.runs[example.method, example.victim]
         run.outcomes[example.outcome] += 1
         run.content.update("\0".join([*example[:6], ""]).encode())
@@ -90,15 +99,34 @@ def source_of(example: ForeignExample, sources: Mapping[int, str]) -> int:
     return source
 
 
-def survey_examples(table: Table, classes: Sequence[str] = ()) -> ExampleSurvey:
-    survey = ExampleSurvey(Verdicts(table, classes))
-    for example in read_examples(table, survey.verdicts):
+def _filled(survey: ExampleSurvey, table: Table) -> ExampleSurvey:
+    for example in survey.examples(table):
         survey.add(example)
         check_classes(len(survey.classes))
         if len(survey.runs) > limits.METHODS:
             raise InputError(f"The file names more than {limits.METHODS} methods. Is this the right column?", "file")
     if not survey.runs:
         raise table.refusal("The file has no row with both an original and an adversarial text.")
+    return survey
+
+
+def _without_backslashes(written: ExampleSurvey, table: Table, chosen: str | None) -> ExampleSurvey:
+    """A data set or a run that is here already may have the same texts with their backslashes as written."""
+    style = chosen or written.evidence.style
+    table.notes += written.evidence.notes(style)
+    if style == KEEP:
+        return written
+    survey = ExampleSurvey(written.verdicts, style, written_runs={} if chosen else written.runs)
+    survey.written_sources = {
+        digest(row.original): digest(undo(row.original, style)) for row in written.examples(table)
+    }
+    return _filled(survey, table)
+
+
+def survey_examples(table: Table, classes: Sequence[str] = (), backslashes: str | None = None) -> ExampleSurvey:
+    survey = _filled(ExampleSurvey(Verdicts(table, classes)), table)
+    if backslashes or not is_own_export(table):
+        survey = _without_backslashes(survey, table, backslashes)
     check_class_names(classes, [number for number in survey.class_numbers if str(number) not in classes])
     for key, run in survey.runs.items():
         prefix = f"{' on '.join(filter(None, key))}: " if len(survey.runs) > 1 and any(key) else ""

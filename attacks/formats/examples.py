@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 
 from attacks.errors import InputError
 from attacks.formats import cells, textattack
+from attacks.formats.backslashes import KEEP, undo, undo_in_variant
 from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.tables import Row, Table, open_table
 from attacks.formats.verdicts import Verdicts
@@ -67,7 +68,7 @@ ROLES = {
     "score_before": ["original_score", "score_1"],
     "score_after": ["perturbed_score", "score_2"],
     "bert_attack": ["num_word"],  # marks BERT-Attack's logs, which have outcome codes of their own
-    "edit_rate": ["edit_rate"],  # marks our own export, whose texts hold no other tool's marks
+    "edit_rate": ["edit_rate", "similarity_answers"],  # marks our own exports, whose texts hold no other tool's marks
 }
 REQUIRED = ("original", "adversarial")
 
@@ -96,14 +97,19 @@ def open_examples(file: IO[bytes], options: ExampleFileOptions | None = None) ->
     return open_table(file, ROLES, required=REQUIRED, options=options or ExampleFileOptions())
 
 
-def read_examples(table: Table, verdicts: Verdicts) -> Iterator[ForeignExample]:
-    return table.parse(partial(_example, verdicts=verdicts, marked="edit_rate" not in table.columns))
+def read_examples(table: Table, verdicts: Verdicts, backslashes: str = KEEP) -> Iterator[ForeignExample]:
+    return table.parse(partial(_example, verdicts=verdicts, marked=not is_own_export(table), backslashes=backslashes))
 
 
-def _example(row: Row, verdicts: Verdicts, marked: bool) -> ForeignExample:
+def is_own_export(table: Table) -> bool:
+    return "edit_rate" in table.columns
+
+
+def _example(row: Row, verdicts: Verdicts, marked: bool, backslashes: str) -> ForeignExample:
     original, adversarial = row["original"], row["adversarial"]
     if marked:
         original, adversarial = textattack.unmark(original, adversarial)
+    original, adversarial = undo(original, backslashes), undo_in_variant(adversarial, original, backslashes)
     original = cells.text(original, "original")
     claim, outcome = verdicts.of(row)
     if outcome == "successful" or adversarial.strip():

@@ -6,6 +6,9 @@ from typing import ClassVar
 
 from attacks.engine.options import Option, options_of
 from attacks.formats import limits
+from attacks.formats.backslashes import STYLES
+
+NO_LABEL = "none"
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,35 @@ class FileOptions:
 
 
 @dataclass(frozen=True)
-class TextFileOptions(FileOptions):
-    COLUMNS = {"text": "Text", "label": "Label"}
+class ProseFileOptions(FileOptions):
+    """What any table of texts needs."""
+
+    backslashes: str | None = Option(
+        str,
+        "Backslashes",
+        r"“keep” leaves them as written, “escapes” reads \n as a line break, and “breaks” reads a lone \ as a space.",
+        unset="as the file shows",
+        choices=STYLES,
+    ).as_field()
 
 
 @dataclass(frozen=True)
-class ExampleFileOptions(FileOptions):
+class TextFileOptions(ProseFileOptions):
+    COLUMNS = {"text": "Text", "second_text": "Second text", "label": "Label"}
+
+    keep_classes: str | None = Option(
+        str, "Classes to keep", "The labels to import, with commas between.", unset="all"
+    ).as_field()
+    unknown_label: str | None = Option(
+        str,
+        "Unknown label",
+        f"The label of texts that have no class, or “{NO_LABEL}”.",
+        unset="-1 or a dash, unless that is a class",
+    ).as_field()
+
+
+@dataclass(frozen=True)
+class ExampleFileOptions(ProseFileOptions):
     COLUMNS = {
         "original": "Original",
         "adversarial": "Adversarial text",

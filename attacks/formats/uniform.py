@@ -16,6 +16,7 @@ _TOKEN = re.compile(rf"[{_PUNCTUATION}]|[^{_PUNCTUATION}{_SPACE}]+")
 _ATTACKED_BREAK = re.compile(r"<[^<>/=\n]{0,24} / ?>")
 _SPACED_TAG = re.compile(r"< *(/?) *(br|hr|p|i|b|u|em|strong|li|ul|div|span) *(/?) *>", re.IGNORECASE)
 _SPACED_ENTITY = re.compile(r"& *(#?) *(amp|quot|apos|lt|gt|nbsp|\d{2,5}) *;")
+_SPACED_BARE_ENTITY = re.compile(r"(?:(#) ?(39|36|14[5-8]|151)|\b(quot)) ;")
 _TREEBANK_QUOTE = re.compile(r"` ?`|' ?'")
 _TREEBANK_SPLIT = re.compile(r"(?<=\w) (?=n ['’] t\b)|(?<=\bcan) (?=not\b)|(?<=\b[gw][oa]n) (?=na\b)", re.IGNORECASE)
 _CLITIC = re.compile(r"(?<=\w) (['’]) (?=(?:s|t|d|m|ll|re|ve)\b)", re.IGNORECASE)
@@ -51,7 +52,8 @@ class TextForm(NamedTuple):
         """The text as people read it (see `readable`), in this form."""
         text = _ATTACKED_BREAK.sub("<br />", text)
         if self.respaced:
-            text = readable(_SPACED_ENTITY.sub(r"&\1\2;", _SPACED_TAG.sub(r"<\1\2\3>", text)))
+            text = _SPACED_ENTITY.sub(r"&\1\2;", _SPACED_TAG.sub(r"<\1\2\3>", text))
+            text = readable(_SPACED_BARE_ENTITY.sub(r"\1\2\3;", text))
             fields = named_fields(text)
             text = "\n".join(f"{name}: {_respace(value)}" for name, value in fields) if fields else _respace(text)
         else:

@@ -81,7 +81,7 @@ class Verdicts:
         name = cells.name(cell, role.replace("_", " ")) if cell.strip() else ""
         if (number := class_number(name)) is not None and 0 <= number < len(self.names):
             return self.names[number]
-        return name and self._spellings.setdefault(("class", class_key(name)), name)
+        return name and self._spellings.setdefault(("class", class_key(name)), cells.narrow(name))
 
     def _outcome_words(self, written: Collection[str]) -> dict[str, str]:
         codes = sorted(word for word in written if is_unnamed(word))

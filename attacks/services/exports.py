@@ -9,6 +9,9 @@ from attacks.engine.metrics.placement import EDIT_FIGURES, EditMetrics
 from attacks.engine.text.edits import Edit
 from attacks.errors import InputError
 from attacks.formats import textattack
+from attacks.formats.backslashes import TELLING_SHARE
+from attacks.formats.labels import unknown_labels
+from attacks.formats.texts import VERBATIM
 from attacks.formats.writers import FORMATS, find_format
 from attacks.models import Dataset, Example, Outcome, Run
 
@@ -97,7 +100,19 @@ def example_rows(examples: QuerySet[Example], shape: type[ExampleRow] = ExampleR
 
 
 def export_dataset(dataset: Dataset, format: str) -> Export:
-    return text_rows(dataset.texts.all()).export(format)
+    columns, rows = text_rows(dataset.texts.all())
+    if _might_be_misread(dataset):
+        columns, rows = [*columns, VERBATIM], ((*row, True) for row in rows)
+    return RowStream(columns, rows).export(format)
+
+
+def _might_be_misread(dataset: Dataset) -> bool:
+    """An import leaves out unlabelled texts, and may read -1 as no label or a backslash as an escape."""
+    return (
+        sum(dataset.labels.values()) < dataset.size
+        or bool(unknown_labels(dataset.labels))
+        or dataset.texts.filter(body__contains="\\").count() >= max(1, TELLING_SHARE * dataset.size)
+    )
 
 
 def export_run(run: Run, format: str) -> Export:

@@ -24,6 +24,8 @@ def option_field(name: str, option: Option) -> serializers.Field:
     }
     if name == "preset":  # the same on every server, so the schema can list them
         return serializers.ChoiceField(list(PRESETS), **shared)
+    if option.choices:
+        return serializers.ChoiceField(option.choices, **shared)
     if option.kind is bool:
         return serializers.BooleanField(**shared)
     if option.kind is str:

@@ -3,13 +3,14 @@ from pathlib import Path
 from typing import Any
 
 from annotation.analysis.files import analyse_file
-from annotation.analysis.ratings import RatingFileOptions
+from annotation.analysis.ratings import OWN_EXPORT, RatingFileOptions
 from annotation.questions import MEANING_TASK, TASKS
 from annotation.reports import tables
-from annotation.stats.estimates import FIVE_POINTS, Scale
+from annotation.stats.estimates import Scale
 from attacks.formats.figures import NOT_ENOUGH
 from attacks.management import base
-from attacks.management.importing import add_file_options, file_options
+from attacks.management.importing import add_file_options, describe_reading, file_options
+from attacks.services.imports.staging import reading_of
 
 _PROBLEMS_SHOWN = 20
 
@@ -23,15 +24,16 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a study's archive, or CSV, TSV, JSON, JSON Lines or xlsx")
-        parser.add_argument(
-            "--scale", nargs=2, type=int, default=FIVE_POINTS, metavar=("LOW", "HIGH"), help="of ratings (default: 1 5)"
-        )
+        parser.add_argument("--scale", nargs=2, type=int, metavar=("LOW", "HIGH"), help="of ratings (default: 1 5)")
         add_file_options(parser, RatingFileOptions)
 
     def run(self, **options: Any) -> dict[str, Any]:
         with file_options(options, RatingFileOptions) as chosen, options["file"].open("rb") as file:
-            self.report, problems = analyse_file(file, scale=Scale(*options["scale"]), options=chosen)
-        if problems:
+            scale = Scale(*options["scale"]) if options["scale"] else None
+            self.report, table = analyse_file(file, scale=scale, options=chosen)
+        self.reading = reading_of(table)
+        self.own_export = OWN_EXPORT in table.columns
+        if problems := table.problems:
             shown = "".join(f"\n  Line {line}: {message}" for line, message in problems[:_PROBLEMS_SHOWN])
             self.stderr.write(f"Rows left out: {len(problems):,}{shown}")
         with_excluded = self.report["with_excluded"]
@@ -43,6 +45,7 @@ class Command(base.Command):
                 "simulated": self.report["simulated"],
                 "provisional": self.report["provisional"],
                 "warnings": self.report["warnings"],
+                "reading": self.reading,
             }
             for task, result in self.report["tasks"].items()
         }
@@ -54,6 +57,7 @@ class Command(base.Command):
             size += f", leaving out {counts['excluded_answers']:,} that are marked as excluded"
         blocks = [
             *tables.cautions(report),
+            *([] if self.own_export else ["\n".join(describe_reading({**self.reading, "problems": []}))]),
             f"{size}. In brackets, 95% intervals.",
             tables.by_measure(report).plain(),
         ]

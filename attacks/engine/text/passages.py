@@ -6,7 +6,7 @@ from attacks.engine.text.words import readable
 
 def plain_gap(gap: str) -> str:
     """What stands between two words, which stay apart even if that was only a tag."""
-    return f" {readable(gap)} " if "<" in gap or "&" in gap else gap
+    return f" {readable(gap)} " if "<" in gap or ";" in gap[1:] else gap
 
 
 def passage_parts(text: SplitText, changes: Changes, words: range) -> list[tuple[str, str]]:

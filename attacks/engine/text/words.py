@@ -10,12 +10,16 @@ import unicodedata
 _TAGS = "a|b|br|blockquote|center|code|div|em|font|h[1-6]|hr|i|img|li|ol|p|pre|small|span|strong|sub|sup|u|ul"
 _TAG = rf"<(?i:/?(?:{_TAGS})(?:\s+[\w-]+\s*=[^<>]{{0,500}})?\s*/?>)"
 _ENTITY = r"&(?i:[a-z]{2,8}|#\d{1,6}|#x[0-9a-f]{1,5});"
+# AG News has entities with a space for their ampersand, as in "doesn #39;t". Only those that mean nothing else count.
+_BARE_NAME = r"#39|#36(?=; ?\d)|#038|#14[5-8]|#151|#82[12]\d|quot|hellip|(?<=  )amp|amp(?=;[A-Z])"
 # An accent may be a character of its own, and an apostrophe between letters joins them.
 _WORD = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*|['’][^\W_]+)*"
 
 _BREAKS = re.compile(r"<(?i:br|hr|/?p|/?div|/?li)\s*/?>\s*(?:<(?i:br|hr|/?p|/?div|/?li)\s*/?>\s*)*")
 _TAG_PATTERN = re.compile(_TAG)
 _ENTITY_PATTERN = re.compile(_ENTITY)
+_BARE_ENTITY = re.compile(rf"(?: |(?<![&;])(?:(?=#)|\b))({_BARE_NAME});")
+_BARE_ENTITY_END = re.compile(r";(?:(?<=\d;)|(?<=quot;)|(?<=amp;)|(?<=hellip;))")  # far quicker to look for
 _WORD_PATTERN = re.compile(_WORD)
 _MARKUP_OR_WORD = re.compile(rf"{_TAG}|{_ENTITY}|({_WORD})")
 _WIDE_SYMBOLS = re.compile(r"[^\x00-\x7f\w]+")
@@ -28,7 +32,7 @@ _SHAPES = bytes(ord("a") if code in _ALPHANUMERIC else code if code == ord("'") 
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _MARKUP_OR_WORD.finditer(text) if match.lastindex]
+    return [match.span() for match in _MARKUP_OR_WORD.finditer(_blank_bare_entities(text)) if match.lastindex]
 
 
 def fold(word: str) -> str:
@@ -56,9 +60,7 @@ def count_words(text: str) -> int:
 
 def readable(text: str) -> str:
     """The text as a person should see it: line breaks for `<br />`, no tags, no entities."""
-    # Entities go first, because scraped corpora such as AG News hold their markup as "&lt;b&gt;".
-    text = _ENTITY_PATTERN.sub(lambda entity: html.unescape(entity[0]), text)
-    return _TAG_PATTERN.sub("", _BREAKS.sub("\n", text)).strip()
+    return _without_html(_BARE_ENTITY.sub(r"&\1;", text) if _BARE_ENTITY_END.search(text) else text)
 
 
 def named_fields(text: str) -> list[tuple[str, str]]:
@@ -69,12 +71,26 @@ def named_fields(text: str) -> list[tuple[str, str]]:
 
 
 def digest(text: str) -> int:
-    """A signed 64-bit key that ignores case, spacing, punctuation and markup, all of which other tools change."""
-    plain = unicodedata.normalize("NFC", readable(text)).casefold()
+    """A signed 64-bit key that ignores case, spacing, punctuation and markup, all of which other tools change.
+
+    Data sets and victims store it, so a string's digest must never change.
+    """
+    plain = unicodedata.normalize("NFC", _without_html(text)).casefold()
     narrowed = plain if plain.isascii() else _WIDE_SYMBOLS.sub("", plain)
     letters = narrowed.encode().translate(None, _ASCII_SYMBOLS) or plain.encode(errors="replace")
     return int.from_bytes(hashlib.blake2b(letters, digest_size=8).digest(), signed=True)
 
 
+def _without_html(text: str) -> str:
+    # Entities go first, because scraped corpora such as AG News hold their markup as "&lt;b&gt;".
+    text = _ENTITY_PATTERN.sub(lambda entity: html.unescape(entity[0]), text)
+    return _TAG_PATTERN.sub("", _BREAKS.sub("\n", text)).strip()
+
+
 def _without_markup(text: str) -> str:
-    return _ENTITY_PATTERN.sub(" ", _TAG_PATTERN.sub(" ", text))
+    return _ENTITY_PATTERN.sub(" ", _TAG_PATTERN.sub(" ", _blank_bare_entities(text)))
+
+
+def _blank_bare_entities(text: str) -> str:
+    """Every other character keeps its place."""
+    return _BARE_ENTITY.sub(lambda entity: " " * len(entity[0]), text) if _BARE_ENTITY_END.search(text) else text

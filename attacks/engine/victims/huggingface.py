@@ -19,7 +19,11 @@ from attacks.engine.victims.goal import Goal
 from attacks.errors import InputError
 
 # The fields of GLUE's sentence pairs, which a model was trained to read as two segments without their names.
-_PAIR = re.compile(r"(?:premise|sentence1|question1?): (.*)\n(?:hypothesis|sentence2?|question2): (.*)\s*", re.I)
+_PAIR = re.compile(
+    r"(?:premise|sentence1|question1?|text(?:1|_a)?): (.*)\n"
+    r"(?:hypothesis|sentence2?|question2|passage|text(?:2|_b|_pair)): (.*)\s*",
+    re.I,
+)
 # Their heads load into a sequence classifier without complaint, and then mean nothing.
 _OTHER_TASKS = ("ForTokenClassification", "ForMultipleChoice")
 

@@ -24,4 +24,4 @@ class Command(base.Command):
         else:
             headline = f"These {result['imported']:,} texts are here already, as “{result['name']}”. Nothing was added."
         labels = ", ".join(f"{label} ({count:,})" for label, count in result["labels"].items())
-        return "\n".join([headline, f"Labels: {labels}", *describe_reading(result)])
+        return "\n".join([headline, f"Labels: {labels or 'none'}", *describe_reading(result)])

@@ -14,7 +14,7 @@ from attacks.engine.classes import class_key
 from attacks.engine.text.edits import find_edits
 from attacks.errors import InputError
 from attacks.formats.example_survey import ExampleSurvey, RunSurvey, source_of, survey_examples
-from attacks.formats.examples import ForeignExample, open_examples, read_examples
+from attacks.formats.examples import ForeignExample, open_examples
 from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.reformatting import PAIRS_BEFORE_THINNING, Reformatting
 from attacks.formats.tables import Table
@@ -47,7 +47,7 @@ def import_examples(
     progress = progress or InProcess()
     name, victim, classes = checked_details(name=name, victim=victim, classes=classes)
     with open_examples(file, options) as table:
-        survey = survey_examples(table, classes)
+        survey = survey_examples(table, classes, options.backslashes if options else None)
         victims = _victims(table, survey, victim, name)
         originals = Originals(survey)
         table.notes += originals.notes()
@@ -110,9 +110,12 @@ def _reusing_twins(planned: Runs, survey: ExampleSurvey, originals: Originals) -
 
     def twin(run: Run, found: RunSurvey) -> Run | None:
         unnamed = Q(dataset=originals.home, fingerprint=_fingerprint(found.unnamed_content.digest(), run.victim))
-        return finished.filter(Q(fingerprint=run.fingerprint) | unnamed).first()
+        return finished.filter(Q(fingerprint=_fingerprint(found.content.digest(), run.victim)) | unnamed).first()
 
-    return {key: twin(run, survey.runs[key]) or run for key, run in planned.items()}
+    def twin_as_written(run: Run, key: RunKey) -> Run | None:
+        return twin(run, survey.written_runs[key]) if key in survey.written_runs else None
+
+    return {key: twin(run, survey.runs[key]) or twin_as_written(run, key) or run for key, run in planned.items()}
 
 
 def _store(
@@ -128,13 +131,13 @@ def _store(
     total = sum(run.size for run in new.values())
     with ExitStack() as stack:
         staging = stack.enter_context(staged(Dataset(name=name, from_examples=True)))
-        texts = originals.missing_texts(read_examples(table, survey.verdicts), staging)
+        texts = originals.missing_texts(survey.examples(table), staging)
         save_in_batches(texts, lambda text: len(text.body), lambda _: progress.report(0, total))
         originals.ids.update(staging.texts.values_list("digest", "pk"))
         for run in new.values():
             run.dataset = originals.home or staging
             stack.enter_context(staged(run))
-        examples = _examples(read_examples(table, survey.verdicts), new, originals)
+        examples = _examples(survey.examples(table), new, originals)
         save_in_batches(examples, lambda example: 2 * len(example.original), lambda done: progress.report(done, total))
         for run in new.values():
             _compare_with_dataset(run)

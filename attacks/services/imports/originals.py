@@ -1,8 +1,8 @@
 """Where the originals of imported examples go: logs on the same texts share one data set."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import count, islice, starmap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, starmap
 
 from attacks.engine.classes import (
     ClassMap,
@@ -39,9 +39,10 @@ class Originals:
         self._labels: ClassMap = {}  # a class of the file -> what the data set with most of these texts calls it
         self.passed_over: Dataset | None = None  # one that has these texts under other labels
 
-        for dataset in _candidates(self.sources):
+        for dataset in _candidates([*self.sources, *survey.written_sources]):
             rows = dataset.texts.order_by("-pk").values_list("digest", "pk", "label").iterator()
-            found = {source: (pk, label) for source, pk, label in rows if source in self.sources}
+            texts = ((survey.written_sources.get(digest, digest), pk, label) for digest, pk, label in rows)
+            found = {source: (pk, label) for source, pk, label in texts if source in self.sources}
             overlaps = 2 * len(found) >= min(len(self.sources), dataset.size) and _may_grow(dataset)
             if len(found) > len(self.ids) and (len(found) == len(self.sources) or overlaps):
                 self._consider(dataset, found)
@@ -150,9 +151,9 @@ class Originals:
                 Text.objects.filter(pk__in=ids[start : start + PROBE_SIZE]).update(label=label)
 
 
-def _candidates(sources: Mapping[int, str]) -> list[Dataset]:
+def _candidates(sources: Sequence[int]) -> list[Dataset]:
     """Digests have no index, which would slow every import, so a few of them are looked for in one scan."""
-    probe = list(islice(sources, 0, None, len(sources) // PROBE_SIZE + 1))
+    probe = sources[:: len(sources) // PROBE_SIZE + 1]
     hits = Counter(Text.objects.filter(dataset__ready=True, digest__in=probe).values_list("dataset", flat=True))
     return list(Dataset.objects.filter(pk__in=[pk for pk, _ in hits.most_common(CANDIDATES)]).order_by("size", "pk"))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from typing import IO
 
@@ -15,14 +15,15 @@ from attacks.formats.texts import open_texts, survey_texts
 from attacks.services.imports.originals import Originals
 from attacks.services.imports.results import ImportPreview
 from attacks.services.imports.staging import reading_of
+from attacks.services.imports.texts import find_twin, twin_as_written
 
 
 def preview_texts(file: IO[bytes], options: TextFileOptions) -> ImportPreview:
-    return _preview(open_texts(file, options), _describe_texts)
+    return _preview(open_texts(file, options), partial(_describe_texts, options=options))
 
 
 def preview_examples(file: IO[bytes], options: ExampleFileOptions) -> ImportPreview:
-    return _preview(open_examples(file, options), _describe_examples)
+    return _preview(open_examples(file, options), partial(_describe_examples, options=options))
 
 
 def _preview(opening: AbstractContextManager[Table], describe: Callable[[Table], ImportPreview]) -> ImportPreview:
@@ -37,18 +38,19 @@ def _preview(opening: AbstractContextManager[Table], describe: Callable[[Table],
         return found | {"error": str(error)}
 
 
-def _describe_texts(table: Table) -> ImportPreview:
-    survey = survey_texts(table)
+def _describe_texts(table: Table, options: TextFileOptions) -> ImportPreview:
+    survey = survey_texts(table, options)
+    twin = find_twin(survey.fingerprint) or twin_as_written(table, survey)
     return {
         "size": survey.size,
-        "labels": survey.labels.most_common(),
-        "fingerprint": survey.fingerprint,
+        "labels": survey.classes.most_common(),
+        "fingerprint": twin.fingerprint if twin else survey.fingerprint,
         "sample": [text._asdict() for text in survey.sample],
     }
 
 
-def _describe_examples(table: Table) -> ImportPreview:
-    survey = survey_examples(table)
+def _describe_examples(table: Table, options: ExampleFileOptions) -> ImportPreview:
+    survey = survey_examples(table, backslashes=options.backslashes)
     originals = Originals(survey)
     table.notes += originals.notes()
     form = reduce(or_, (run.reformatting.form for run in survey.runs.values()))

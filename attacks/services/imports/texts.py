@@ -21,9 +21,10 @@ def import_texts(
     """Texts that are here already, under any name, are not stored again: the result then has `created` false."""
     progress = progress or InProcess()
     name = checked_name(name)
+    options = options or TextFileOptions()
     with open_texts(file, options) as table:
-        survey = survey_texts(table)
-        if not (dataset := find_twin(survey.fingerprint)):
+        survey = survey_texts(table, options)
+        if not (dataset := find_twin(survey.fingerprint) or twin_as_written(table, survey)):
             check_name_is_free(name)
             try:
                 return _store(table, survey, name, progress)
@@ -44,6 +45,16 @@ def find_twin(fingerprint: str) -> Dataset | None:
     return Dataset.objects.ready().filter(fingerprint=fingerprint).first()
 
 
+def twin_as_written(table: Table, survey: TextSurvey) -> Dataset | None:
+    """The same file, stored with its backslashes and labels as they were written."""
+    if twin := find_twin(survey.written_fingerprint) if survey.written_fingerprint else None:
+        table.notes.append(
+            f"“{twin}” has these texts with their backslashes and labels as written, and stays so. For a copy that is "
+            "read as described here, choose the backslashes (--backslashes) yourself, under a new name."
+        )
+    return twin
+
+
 def checked_name(name: str, field: str = "name") -> str:
     try:
         return cells.name(name, field)
@@ -57,11 +68,11 @@ def check_name_is_free(name: str) -> None:
 
 
 def _store(table: Table, survey: TextSurvey, name: str, progress: ImportProgress) -> ImportResult:
-    labels, size = dict(sorted(survey.labels.items())), survey.size
+    labels, size = dict(sorted(survey.classes.items())), survey.size
     with staged(Dataset(name=name, size=size, labels=labels, fingerprint=survey.fingerprint)) as dataset:
         texts = (
             Text(dataset_id=dataset.pk, body=text, label=label, digest=digest(text))
-            for text, label in read_texts(table)
+            for text, label in read_texts(table, survey.meaning)
         )
         save_in_batches(texts, lambda text: len(text.body), lambda done: progress.report(done, size))
         result = _result(dataset, table, created=True)

@@ -57,7 +57,8 @@ def test_a_stated_scale_stretches_the_figures_and_changes_no_p_value(analyze):
 def test_other_headers_can_be_named_and_the_task_left_out(analyze):
     lines = ["Who,Text ID,System,Stars", *(row.replace(",similarity", "") for row in ROWS)]
     result, _ = analyze(lines, "--json", "--rater-column", "who", "--value-column", "Stars")
-    assert result == analyze([HEADER, *ROWS], "--json")[0]
+    usual = analyze([HEADER, *ROWS], "--json")[0]["similarity"]
+    assert result["similarity"] | {"reading": None} == usual | {"reading": None}
 
 
 def test_rows_with_gaps_are_listed_and_left_out(analyze):
@@ -100,7 +101,7 @@ def test_the_order_of_rows_and_the_way_they_were_saved_change_nothing(seed, sepa
     ("lines", "message"),
     [
         ([HEADER, "1,1,a,similarity,7"], "Line 2: The rating 7 is not on the scale from 1 to 5.*--scale"),
-        ([HEADER, "1,1,a,similarity,good"], "Line 2: The rating 'good' is not a plain number"),
+        ([HEADER, "1,1,a,similarity,good"], "Line 2: The rating “good” has no known place.*--words"),
         ([HEADER, "1,1,a,pair,2"], "Line 2: .*must be 1 or 0"),
         ([HEADER, "1,1,a,sorting,2"], "Line 2: There is no task"),
         ([f"{HEADER},excluded", "1,1,a,pair,1,perhaps"], "Line 2: .*true or false"),
