@@ -1,7 +1,7 @@
 """The number that an answer's cell stands for. Words are read together, since only all of them show the scale."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from annotation.questions import MEANING_TASK, Task
 from annotation.stats.estimates import FIVE_POINTS, Scale
@@ -93,7 +93,7 @@ def _is_worded(cell: str) -> bool:
     return cell.lstrip()[:1].isalpha() and not _NUMBER_AND_WORDS.fullmatch(cell.strip())
 
 
-def _usual_points(words: Sequence[str], scale: Scale) -> Mapping[str, float]:
+def _usual_points(words: Sequence[str], scale: Scale) -> dict[str, float]:
     for wording in _USUAL_WORDINGS:
         points = {header_key(word): scale.low + step for step, same in enumerate(wording) for word in same.split("|")}
         if len(wording) == scale.width + 1 and points.keys() >= set(map(header_key, words)):

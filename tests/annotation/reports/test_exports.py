@@ -35,8 +35,8 @@ def test_analyze_recomputes_the_whole_report_from_the_archive(answers, state):
     study = answered_study(answers, methods=("z", "BAE", "bae", "=1+1", "NA", "1.0"), state=state, simulation={})
     study.answers.filter(position=3).update(kind=Kind.IDENTICAL)
     archive = file_of(export_archive(study))
-    report, problems = analyse_file(archive)
-    assert problems == []
+    report, table = analyse_file(archive)
+    assert table.problems == []
     assert rounded(report) == rounded(study_report(study))
     assert rounded(report) == rounded(json.loads(zipfile.ZipFile(archive).read("results.json")))
 

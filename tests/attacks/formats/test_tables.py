@@ -12,6 +12,7 @@ from attacks.formats import cells, limits
 from attacks.formats.examples import open_examples, read_examples
 from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.tables import MissingColumns
+from attacks.formats.verdicts import Verdicts
 from tests.attacks.formats.files import as_file, tarred, texts_in, workbook, zipped
 
 ROWS = [('Café, "fine"\x85really', "1"), ("NA", "0"), ("007", "1")]
@@ -86,7 +87,7 @@ def test_a_bad_line_of_json_costs_only_that_line():
 
 def test_spellings_of_one_label_are_one_class():
     texts, _ = texts_in("text,label\na,Positive\nb,positive.\nc, POSITIVE\nd,1\ne,01\n")
-    assert [label for _, label in texts] == ["Positive"] * 3 + ["1", "01"]
+    assert [label for _, label in texts] == ["Positive"] * 3 + ["1", "1"]
 
 
 def test_unusual_headers_are_offered_and_can_be_chosen():
@@ -187,7 +188,7 @@ def test_a_damaged_file_never_gives_anything_but_rows_or_a_message(content, data
     with suppress(InputError):
         assert all(text.strip() and label for text, label in texts_in(damaged)[0])
     with suppress(InputError), open_examples(as_file(damaged), ExampleFileOptions({"adversarial": "label"})) as table:
-        assert all(example.original.strip() for example in read_examples(table))
+        assert all(example.original.strip() for example in read_examples(table, Verdicts(table)))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import io
 import json
+from collections import Counter
 from contextlib import contextmanager
 
 import pandas as pd
@@ -92,7 +93,7 @@ def pairs_after_round_trip(pairs, format):
 @given(rows=st.lists(st.tuples(ANY_TEXT, st.sampled_from(["pos", "-1", "=x", "NA"])), min_size=1, max_size=5))
 def test_a_data_set_exported_and_imported_has_the_same_texts(format, rows):
     with undone():
-        dataset = Dataset.objects.create(name="before")
+        dataset = Dataset.objects.create(name="before", size=len(rows), labels=Counter(label for _, label in rows))
         Text.objects.bulk_create(Text(dataset=dataset, body=body, label=label, digest=0) for body, label in rows)
         result = import_texts(file=as_file(export_dataset(dataset, format)), name="after")
         assert list(Text.objects.filter(dataset=result["dataset"]).order_by("pk").values_list("body", "label")) == rows
