@@ -18,5 +18,5 @@ def correct_reviews(victim, data, count, seed=0):
     sample = draw_sample(
         victim, list(map(digest, texts)), labels, lambda indices: [texts[i] for i in indices], count=count, seed=seed
     )
-    drawn = [(texts[index], sample.classes[labels[index]]) for index in sample.indices]
+    drawn = [(texts[index], victim.labels.index(sample.class_map[labels[index]])) for index in sample.indices]
     return [(text, label) for text, label in drawn if victim.logits([text]).argmax() == label]
