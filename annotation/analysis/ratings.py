@@ -5,7 +5,6 @@ from array import array
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import IO, NamedTuple, TypeVar
 
 import numpy as np
@@ -86,6 +85,22 @@ class _Numbering(dict[Key, int]):
         return self[name]
 
 
+class _Identifiers(dict[str, int]):
+    """Numbers raters or sources. People who type their own name or code do not always type it alike."""
+
+    def __init__(self) -> None:
+        self.respelt: list[str] = []
+        self._numbers = _Numbering[str]()
+        self._first_spellings: dict[str, str] = {}
+
+    def __missing__(self, cell: str) -> int:
+        name = _identifier(cell)
+        if (first := self._first_spellings.setdefault(cells.keyword(name), name)) != name:
+            self.respelt.append(f"“{name[:40]}” as “{first[:40]}”")
+        self[cell] = self._numbers[first]
+        return self[cell]
+
+
 def read_ratings(
     file: IO[bytes], options: RatingFileOptions, scale: Scale = FIVE_POINTS, methods: Sequence[str] = ()
 ) -> Ratings:
@@ -119,7 +134,8 @@ class _Rows:
         self._known = [*methods, ORIGINAL]
         self._needed = [role for role in MAIN_ROLES if role in table.columns]
         self._spellings = {ORIGINAL: ORIGINAL}
-        self._raters, self._sources, self._methods, self._variants = (_Numbering[str]() for _ in range(4))
+        self._raters, self._sources = _Identifiers(), _Identifiers()
+        self._methods, self._variants = _Numbering[str](), _Numbering[str]()
         self._values = _Numbering[tuple[str, str]]()  # by task and cell
         self._first_lines: dict[int, int] = {}  # of each of those
         self._codes = array("q")
@@ -135,6 +151,10 @@ class _Rows:
             except InputError as error:
                 raise InputError(f"Line {row.line}: {error}", "file") from None
         table.notes += [f"Rows left out {reason}: {count:,}." for reason, count in set_aside.items()]
+        if respelt := self._raters.respelt + self._sources.respelt:
+            table.notes.append(
+                f"Names that differ only in case or a full stop were read as one: {', '.join(respelt[:10])}."
+            )
         if len(self._studies) > 1:
             raise InputError(
                 "The column “study” names several studies. Analyse one at a time, or remove that column to pool them "
@@ -149,10 +169,10 @@ class _Rows:
         if (method := unguard(row["method"]) or ONLY_METHOD) not in self._known:
             method = cells.name(method, "method")
             method = self._spellings.setdefault(cells.keyword(method), method)
-        rater = self._raters[_identifier(row["rater"])] if row["rater"] else len(self._codes) // _CODES_A_ROW
+        rater = self._raters[row["rater"]] if row["rater"] else len(self._codes) // _CODES_A_ROW
         value = self._values[task.name, row["value"]]
         self._first_lines.setdefault(value, row.line)
-        self._codes.extend((task.code, self._methods[method], rater, self._sources[_identifier(row["source"])], value))
+        self._codes.extend((task.code, self._methods[method], rater, self._sources[row["source"]], value))
         self._codes.extend((self._variants[row["variant"]], cells.keyword(row["stratum"]) != "other"))
         self._codes.append(_flag(row, "excluded"))
         self._studies.add(row["study"].strip())
@@ -252,7 +272,6 @@ def _is_missing(cell: str, names: list[str]) -> bool:
     return cells.keyword(cell) in MISSING and cell not in names
 
 
-@lru_cache(maxsize=4096)
 def _identifier(cell: str) -> str:
     """An identifier is a number or a code or, for a source, perhaps the whole text."""
     plain = unicodedata.normalize("NFKC", cell).strip()

@@ -40,6 +40,7 @@ def size_and_mean(result):
         (["rater,item,method,value,Reject", "1,1,a,5,", "2,1,a,1,Too fast"], (1, 5), "“Reject” is filled in: 1."),
         (["rater,item,method,value,was_cancelled", "1,1,a,5,False", "2,1,a,,True"], (1, 5), "is true: 1."),
         (["rater,item,method,value", "1,1,a,5", "1,2,a,1", "1,1,a,3"], (2, 2.5), "their mean counts"),
+        (["rater,item,method,value", "ann,1,a,5", "Ann.,1,a,5", "bo,1,a,1"], (2, 3), "“Ann.” as “ann”"),
     ],
 )
 def test_the_figure_is_right_and_the_output_says_how_it_came_about(analyze, file, expected, note):
