@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from difflib import get_close_matches
 
+from attacks.engine.text.words import named_fields
+
 KEEP = "keep"
 ESCAPES = "escapes"  # as in Yelp's reviews: \n, \" and \u00e9
 BREAKS = "breaks"  # as in AG News: a lone \ where a line ended, and \$
@@ -18,7 +20,7 @@ _BREAK = re.compile(rf"{_PATH}|\\(\$)|(?<! ) *(\\+) *|(\\+) *")
 _AFTER_BACKSLASH = re.compile(r"\\(?:\\|([^\W\d_]\w*))")
 
 _MEANT = re.compile(rf"{_PATH}|\\(?!n[A-Z])[a-zA-Z]+[{{_^]|[ $({{]\\(?!n|u[0-9a-f]{{4}})[a-z]{{2}}")  # paths and LaTeX
-_SURE_ESCAPE = re.compile(r"""\\n\\n|[.!?,] *\\n|\\n[A-Z]|\\"\w.*\\"|\w\\'[a-z]|\\u[0-9a-f]{4}""")
+_SURE_ESCAPE = re.compile(r"""\\n\\n|[.!?,] *\\n|\\n[A-Z]|\\"\w.*\\"|\w\\['/][a-z]|\\u[0-9a-f]{4}""")
 _SURE_BREAK = re.compile(r"\\\$\w|\S\\[^\\]{30,100}\\\w")  # a price, or two ends of lines
 _ANY_BREAK = re.compile(r"\S\\+\w")
 _TEXTS_SEARCHED_FOR_ENTITIES = 1000  # a larger file has evidence enough without them
@@ -36,19 +38,22 @@ class BackslashEvidence:
         if "\\" not in text:
             return
         self._found["backslash"] += 1
-        if _MEANT.search(text):
+        # A program that writes line breaks as backslashes leaves no real ones.
+        if _MEANT.search(text) or ("\n" in text.strip() and not named_fields(text)):
             self._found["meant"] += 1
             return
         only_escapes = "\\" not in _ESCAPE.sub("", text)
-        self._found["no escape"] += not only_escapes or ("\n" in text.strip() and "\\n" in text)
-        self._found["sure escape"] += only_escapes and bool(_SURE_ESCAPE.search(text))
-        self._found["sure break"] += bool(_SURE_BREAK.search(text))
+        if only_escapes and _SURE_ESCAPE.search(text):
+            self._found["sure escape"] += 1
+            return
+        self._found["no escape"] += not only_escapes
+        self._found["sure break"] += not only_escapes and bool(_SURE_BREAK.search(text))
         self._found["any break"] += bool(_ANY_BREAK.search(text))
 
     @property
     def style(self) -> str:
         found, least = self._found, max(1, TELLING_SHARE * self._texts)
-        if found["sure escape"] >= max(least, 2 * (found["no escape"] + found["meant"])):
+        if found["sure escape"] >= max(least, 2 * found["no escape"] + found["meant"]):
             return ESCAPES
         # The program that left lone backslashes in AG News also broke its entities.
         breaks = found["any break"] + found["sure break"] if found["bare entity"] else found["sure break"] - 1

@@ -59,6 +59,8 @@ def file_arguments(arguments: dict[str, Any], declared: type[FileOptions]) -> It
 def describe_reading(result: dict[str, Any]) -> list[str]:
     problems = result["problems"]
     lines = ["Columns: " + ", ".join(result["columns"].values())]
+    if unused := result["unused_columns"]:
+        lines.append("Columns not used: " + ", ".join(unused))
     lines += result["notes"]
     if problems:
         lines.append(f"Left out ({len(problems):,}):")

@@ -12,6 +12,7 @@ class RowProblem(TypedDict):
 
 class TableReading(TypedDict, total=False):
     columns: dict[str, str]
+    unused_columns: list[str]
     notes: list[str]
     problems: list[RowProblem]
 

@@ -47,6 +47,16 @@ def test_texts_are_previewed_and_then_imported(researcher):
     assert "here already" in send(researcher, "texts", TEXTS).text
 
 
+def test_the_classes_to_keep_and_the_backslashes_can_be_chosen(researcher):
+    page = send(researcher, "texts", "id,text,label\n1,Good.\\nVery,pos\n2,Bad,neg\n3,So-so,neutral\n").text
+    assert "Backslashes were read as escapes" in page
+    assert "Not used: id." in page
+    fields = TEXT_COLUMNS | {"name": "films", "option-keep_classes": "pos, neg", "option-backslashes": "keep"}
+    assert "Import 2 texts" in researcher.get(confirm(researcher, fields).url).text
+    confirm(researcher, fields)
+    assert sorted(Dataset.objects.get().texts.values_list("body", flat=True)) == ["Bad", "Good.\\nVery"]
+
+
 def test_other_columns_are_previewed_before_they_are_imported(researcher):
     assert "No column was found" in send(researcher, "texts", "opinion,stars\nGood,5\n").text
     fields = {"column-text": "opinion", "column-label": "stars", "name": "films"}

@@ -50,6 +50,11 @@ def test_the_figure_is_right_and_the_output_says_how_it_came_about(analyze, file
     assert note in analyze(file)
 
 
+def test_unused_columns_are_named(analyze):
+    assert analyze("rejected.csv", "--json")["reading"]["unused_columns"] == ["HITId", "Approve"]
+    assert "Columns not used: HITId, Approve" in analyze("rejected.csv")
+
+
 def test_answers_on_different_variants_are_not_repeats(analyze):
     lines = ["rater,source,method,value,shown", "1,1,a,5,x", "1,1,a,2,y"]
     assert size_and_mean(analyze(lines, "--json")) == (1, 3.5)
