@@ -104,6 +104,12 @@ def _fingerprint(content: bytes, victim: str) -> str:
     return hashlib.sha256(content + ("" if victim.startswith(UNNAMED_VICTIM) else victim).encode()).hexdigest()
 
 
+def _written_fingerprint(survey: ExampleSurvey, key: RunKey, run: Run) -> str | None:
+    """Had the file's backslashes been kept, if they were not."""
+    written = survey.written_runs.get(key)
+    return _fingerprint(written.content.digest(), run.victim) if written else None
+
+
 def _reusing_twins(planned: Runs, survey: ExampleSurvey, originals: Originals) -> Runs:
     """A twin that came without class names counts too, and is about to get them."""
     finished = Run.objects.filter(imported=True, status=Status.DONE)
@@ -123,6 +129,11 @@ def _store(
 ) -> ImportResult:
     new = {key: run for key, run in runs.items() if run.status != Status.DONE}
     if not new:
+        if any(run.fingerprint == _written_fingerprint(survey, key, run) for key, run in runs.items()):
+            table.notes.append(
+                "What is here has its backslashes as written, and stays so. For a copy that is read as described "
+                "here, choose the backslashes (--backslashes) yourself."
+            )
         result = _result(table, survey, originals, runs, created=False)
         with progress.finishing(result):
             originals.name_earlier_classes()

@@ -116,7 +116,9 @@ def test_what_was_stored_with_its_escapes_is_still_recognised():
     corpus, run = texts(YELP, backslashes="keep"), log("escapes.csv", backslashes="keep")
     assert stored(corpus)[0][0] == YELP[0]["text"]
     assert texts(YELP)["dataset"] == corpus["dataset"]
-    assert log("escapes.csv")["run"] == run["run"]
+    again = log("escapes.csv")
+    assert again["run"] == run["run"]
+    assert "as written, and stays so" in again["notes"][-1]
     mended = log("escapes.csv", "mended", backslashes="escapes")
     assert (mended["created"], mended["originals"]) == (True, corpus["dataset"])
     assert texts(YELP, "mended texts", backslashes="escapes")["created"]
