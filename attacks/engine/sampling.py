@@ -51,7 +51,8 @@ def draw_sample(
     target_class = None if target is None else find_class(target, victim.labels)
     order = np.random.default_rng(seed).permutation(len(labels)).tolist()
     seen = set() if include_training_texts else {index for index in order if victim.trained_on(digests[index])}
-    wanted = order if only is None else only
+    # A text without a label counts as rightly classified, which would inflate the accuracy of those that have one.
+    wanted = ([index for index in order if labels[index]] or order) if only is None else only
     unseen = [index for index in wanted if index not in seen]
     if not unseen:
         raise InputError("The victim was trained on every one of these texts, and such texts are left out.", "dataset")

@@ -32,7 +32,7 @@ def label_notes(counts: Mapping[str, int], stored: Mapping[str, str | None]) -> 
         notes.append(f"Texts left out because their class is not one to keep: {left_out}.")
     if unknown := listed(""):
         notes.append(
-            f"Texts whose label is read as unknown: {unknown}. They can be attacked, and are not trained on. If that "
+            f"Texts whose label is read as unknown: {unknown}. Runs and training leave them out. If that "
             f"label is a class, give “{NO_LABEL}” as the unknown label (--unknown-label)."
         )
     if {class_number(label) for label in counts if label not in stored} == {-1, 0, 1}:

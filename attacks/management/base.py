@@ -28,6 +28,7 @@ _DJANGO_OPTIONS = {
     "--no-color",
     "--force-color",
 }
+_PLACEHOLDERS: dict[type, str] = {str: "NAME", dict: "A=B,..."}
 
 
 class Command(BaseCommand):
@@ -71,7 +72,8 @@ def add_option(parser: ArgumentParser, name: str, option: Option, names: str = "
         parser.add_argument(flag.removesuffix("s"), action="append", dest=name, metavar="NAME", help=help)
     else:
         default = option.unset or ("none" if option.default is None else option.default)
-        read, metavar = {str: (str, "NAME"), dict: (read_pairs, "A=B,...")}.get(option.kind, (option.kind, "N"))
+        read = read_pairs if option.kind is dict else option.kind
+        metavar = _PLACEHOLDERS.get(option.kind, "N")
         parser.add_argument(flag, type=read, metavar=metavar, help=f"{help} (default: {default})")
 
 

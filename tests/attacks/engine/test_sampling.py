@@ -68,6 +68,10 @@ def test_texts_without_labels_all_count_as_correct():
     assert (len(sample.indices), sample.class_map) == (7, {})
 
 
+def test_texts_without_labels_are_left_out_where_others_have_them():
+    assert sorted(draw(labels=[*LABELS[:390], *[""] * 10]).indices) == list(range(390))
+
+
 def test_swapped_labels_are_refused_even_for_a_small_run():
     with pytest.raises(InputError, match="labels look swapped"):
         draw(victim_of(["pos", "neg"]), count=1)
