@@ -11,14 +11,14 @@ from attacks.formats.file_options import FILE_OPTIONS
 from attacks.models import Upload
 
 NEEDED = {"texts": texts.REQUIRED, "examples": examples.REQUIRED}
-_EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|json|jsonl|ndjson|xlsx|gz|tgz|tar|zip))+$", re.IGNORECASE)
+_EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|json|jsonl|ndjson|xlsx|parquet|gz|tgz|tar|zip))+$", re.IGNORECASE)
 
 
 class FileForm(forms.Form):
     file = forms.FileField(
         max_length=255,
-        help_text=f"CSV, TSV, JSON, JSON Lines or Excel (.xlsx), up to {limits.FILE_BYTES // limits.MB} MB. "
-        "It may be packed with gzip or zip.",
+        help_text=f"CSV, TSV, JSON, JSON Lines, Excel (.xlsx) or Parquet, up to {limits.FILE_BYTES // limits.MB} MB. "
+        "It may be packed with gzip, zip or tar.",
         widget=forms.FileInput({"data-max-bytes": limits.FILE_BYTES}),
     )
 
@@ -27,11 +27,8 @@ class ColumnsForm(forms.Form):
     def __init__(self, upload: Upload, data: Any = None) -> None:
         super().__init__(data, prefix="column", initial=upload.preview.get("columns", {}))
         headers = list(dict.fromkeys(upload.preview.get("headers", [])))
-        numbered = [f"column {number}" for number in range(1, len(headers) + 1)]
-        choices: list[Any] = [(header, header[:60]) for header in headers]
-        if upload.preview.get("unrecognised") and headers != numbered:
-            choices.append(("If the first row is not a header", [(name, name) for name in numbered]))
-        for role, label in FILE_OPTIONS[upload.kind].COLUMNS.items():
+        choices = [(header, header[:60]) for header in headers]
+        for role, label in FILE_OPTIONS[upload.kind].COLUMNS.items() if headers else ():
             needed = role in NEEDED[upload.kind]
             self.fields[role] = forms.ChoiceField(
                 label=label, required=needed, choices=[("", "Choose" if needed else "None"), *choices]
@@ -43,6 +40,14 @@ class FileOptionsForm(forms.Form):
         super().__init__(data, prefix="option", initial=upload.options)
         for name, option in options_of(FILE_OPTIONS[upload.kind]).items():
             self.fields[name] = option_field(option)
+        if len(sheets := upload.preview.get("sheets", [])) > 1:
+            choices = [("", "The first that has the columns"), *((name, name) for name in sheets)]
+            self.fields["sheet"] = forms.ChoiceField(label=self.fields["sheet"].label, choices=choices, required=False)
+        elif "sheets" in upload.preview and "sheet" not in upload.options:
+            del self.fields["sheet"]
+
+    def changes_headers(self) -> bool:
+        return not {"sheet", "header_row"}.isdisjoint(self.changed_data)
 
 
 class TextsForm(forms.Form):

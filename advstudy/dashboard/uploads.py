@@ -35,7 +35,10 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     data = request.POST if request.method == "POST" else None
     columns, options = ColumnsForm(upload, data), FileOptionsForm(upload, data)
     details = (TextsForm if upload.kind == Upload.Kind.TEXTS else ExamplesForm)(upload, data)
-    if options.is_valid() and columns.is_valid():
+    if options.is_valid() and (options.changes_headers() or (options.has_changed() and not columns.is_valid())):
+        with errors_into(options):
+            return _read(upload, columns={}, **options.cleaned_data)  # those on the page were another table's
+    elif options.is_valid() and columns.is_valid():
         # Nothing is imported that has not been previewed.
         if options.has_changed() or columns.has_changed() or "import" not in request.POST:
             with errors_into(options):

@@ -112,9 +112,8 @@ def read_ratings(
         with open_table(file, ROLES, required=["source", "value"], options=options) as table:
             rows = _Rows(table, methods)
     except MissingColumns as error:
-        switches = " and ".join(f"--{role}-column" for role in error.roles)
         raise InputError(
-            f"{error} Choose with {switches}. The table needs one row for each answer, with the columns rater, source, "
+            f"{error} {error.switches} The table needs one row for each answer, with the columns rater, source, "
             "method and value. A wide one, with a column for each text or rater, must be reshaped first.",
             "file",
         ) from None

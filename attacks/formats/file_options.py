@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from attacks.engine.options import Option, options_of
+from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.backslashes import STYLES
 
@@ -42,6 +43,12 @@ class FileOptions:
     def __post_init__(self) -> None:
         for name, option in options_of(type(self)).items():
             option.check(name, getattr(self, name))
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"There is no encoding called {self.encoding!r}. Try utf-8 or cp1252.", "encoding"
+            ) from None
 
 
 @dataclass(frozen=True)

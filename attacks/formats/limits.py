@@ -7,6 +7,7 @@ MB = 1024 * 1024
 FILE_BYTES = 512 * MB
 UNPACKED_BYTES = 1024 * MB
 PACKING_RATIO = 400  # real text packs three to twenty times smaller, and a bomb a thousand
+FILES = 500_000  # in an archive, whose index is held in memory
 ROWS = 2_000_000
 COLUMNS = 1_000
 ROW_CHARACTERS = 2_000_000
@@ -25,11 +26,20 @@ def check_file_size(size: int) -> None:
         raise InputError(FILE_TOO_LARGE, "file")
 
 
+def room_to_unpack(packed_size: int) -> int:
+    return min(max(64 * MB, PACKING_RATIO * packed_size), UNPACKED_BYTES)
+
+
 def check_unpacked_size(size: int, packed_size: int) -> None:
-    if size > max(64 * MB, PACKING_RATIO * packed_size):
-        raise InputError(f"The file unpacks to more than {PACKING_RATIO} times its size. Unpack it first.", "file")
-    if size > UNPACKED_BYTES:
+    if size > UNPACKED_BYTES and packed_size * PACKING_RATIO >= size:
         raise InputError(f"The file unpacks to more than {UNPACKED_BYTES // MB:,} MB. Split it.", "file")
+    if size > room_to_unpack(packed_size):
+        raise InputError(f"The file unpacks to more than {PACKING_RATIO} times its size. Unpack it first.", "file")
+
+
+def check_files(count: int) -> None:
+    if count > FILES:
+        raise InputError(f"The archive holds more than {FILES:,} files.", "file")
 
 
 def check_rows(count: int) -> None:

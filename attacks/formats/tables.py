@@ -19,11 +19,13 @@ from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.file_options import FileOptions
 from attacks.formats.readers.detection import find_layouts
-from attacks.formats.readers.layouts import Layout, Problem
+from attacks.formats.readers.layouts import SEVERAL_VALUES, Layout, Problem, listed
+from attacks.formats.readers.sources import GUESSED, Source
 
 __all__ = ["MissingColumns", "Problem", "Row", "Table", "open_table"]
 
 T = TypeVar("T")
+Names = Mapping[str, Sequence[str]]  # the headers that each role may have, best first
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
 
@@ -35,29 +37,32 @@ class Row(dict[str, str]):
     line: int
 
 
-class MissingColumns(InputError):
-    """Carries the file's headers, for the user to choose from."""
-
-    def __init__(self, missing: Mapping[str, str], headers: Sequence[str], columns: Mapping[str, str]) -> None:
-        self.headers = [header.strip() for header in headers if header.strip()]
-        self.columns = dict(columns)
-        self.roles = list(missing)
-        wanted = " or ".join(f"the {role.replace('_', ' ')} (such as “{name}”)" for role, name in missing.items())
-        found = ", ".join(f"“{header[:40]}”" for header in self.headers[:20]) or "none"
-        super().__init__(f"No column was found for {wanted}. The file's columns are: {found}.", "file")
-
-
 class Table:
     """May be read any number of times. Each reading lists the rows it left out in `problems`."""
 
     def __init__(self, layout: Layout, roles: Collection[str], positions: Mapping[str, int]) -> None:
-        self.headers = [header.strip() for header in layout.headers if header.strip()]
-        self.columns = {role: layout.headers[position].strip() for role, position in positions.items()}
+        names = [" ".join(header.split()) for header in layout.headers]  # a form would not give a line break back
+        self.headers = list(filter(None, names))
+        self.columns = {role: names[position] for role, position in positions.items()}
+        self.unused = [name for position, name in enumerate(names) if name and position not in positions.values()]
+        self.encoding, self.sheet, self.sheets = layout.encoding, layout.sheet, list(layout.sheets)
+        self.header_row = layout.header_row
         self.problems: list[Problem] = []
-        self.notes: list[str] = []  # what a user should know of how it was read
+        self.notes = [note] if (note := self._how_read()) else []  # what a user should know of how it was read
         self._layout = layout
         self._empty_row = dict.fromkeys(roles, "")
         self._positions = positions
+
+    def _how_read(self) -> str:
+        others = [name for name in self.sheets if name != self.sheet]
+        sentences = {
+            f"Read “{self.sheet}”, and not {listed(others)}.": others,
+            f"Encoding: {self.encoding}.": self.encoding,
+            "Check the accents and quotation marks, and name another if they look wrong.": self.encoding in GUESSED,
+            f"Line {self.header_row} is the header.": (self.header_row or 0) > 1,
+            "There is no header row.": self.header_row == 0,
+        }
+        return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
     def __iter__(self) -> Iterator[Row]:
         self.problems = []
@@ -77,6 +82,9 @@ class Table:
                 row[role] = cells[position]
             if row == repeated_header:
                 self.leave_out(line, "The row repeats the header.")
+            elif SEVERAL_VALUES in row.values():
+                role = next(role for role, cell in row.items() if cell == SEVERAL_VALUES)
+                self.leave_out(line, f"The row has several values for the {role.replace('_', ' ')}.")
             else:
                 yield row
 
@@ -100,10 +108,34 @@ class Table:
         return InputError(reason + examples, "file")
 
 
+class MissingColumns(InputError):
+    """Carries the table as far as it was understood, and the other options that may help, for the user to choose."""
+
+    def __init__(self, missing: Mapping[str, str], table: Table) -> None:
+        self.table, self.roles = table, list(missing)
+        helps = {"sheet": len(table.sheets) > 1, "header_row": table.header_row is not None}
+        self.options = [name for name in helps if helps[name]]
+        wanted = " or ".join(f"the {role.replace('_', ' ')} (such as “{name}”)" for role, name in missing.items())
+        sentences = [f"No column was found for {wanted}. The file's columns are: {listed(table.headers) or 'none'}."]
+        if table.header_row:
+            sentences.append(f"If line {table.header_row} is a row like the others, set the header row to 0.")
+        elif table.header_row == 0:
+            sentences.append("It seems to have no header row.")
+        if helps["sheet"]:
+            sentences.append(f"That is “{table.sheet}”, one of {listed(table.sheets)}.")
+        super().__init__(" ".join(sentences), "file")
+
+    @property
+    def switches(self) -> str:
+        """The sentence that tells the user of a command what to do."""
+        columns = " and ".join(f"--{role}-column" for role in self.roles)
+        return f"Choose with {', or '.join([columns, *(f'--{name}' for name in self.options)])}.".replace("_", "-")
+
+
 @contextmanager
 def open_table(
     file: IO[bytes],
-    roles: Mapping[str, Sequence[str]],
+    roles: Names,
     *,
     required: Collection[str],
     options: FileOptions,
@@ -121,10 +153,13 @@ def open_table(
     needed = [role for role in names if role in picked or role in required]
     try:
         with ExitStack() as cleanup:
-            layout, positions = _choose(find_layouts(file, cleanup), names, needed)
+            layouts = find_layouts(Source(file, options, cleanup))
+            if options.header_row is None:
+                layouts = _unless_headed_by_data(layouts, roles, picked)
+            layout, positions = _choose(layouts, names, needed, options)
             yield Table(layout, roles, positions)
     except UnicodeError:
-        raise InputError("The file is not UTF-8 text. Save it as “CSV UTF-8” or as .xlsx.", "file") from None
+        raise InputError("The file is not text in that encoding.", "encoding") from None
     except _DAMAGE:
         raise InputError("The file is damaged or cut short, and cannot be unpacked.", "file") from None
 
@@ -135,33 +170,56 @@ def header_key(header: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", plain) or plain.strip()
 
 
-def _choose(
-    layouts: Iterator[Layout], names: Mapping[str, Sequence[str]], needed: Sequence[str]
-) -> tuple[Layout, dict[str, int]]:
-    nearest: tuple[Layout, dict[str, int]] | None = None
+def _unless_headed_by_data(layouts: Iterator[Layout], roles: Names, picked: Names) -> Iterator[Layout]:
+    """A row of data taken for the header would be lost. A usual header vouches for its row, as do all the user's."""
+    usual, own = ({header_key(name) for each in names.values() for name in each} for names in (roles, picked))
+    refuted = None  # the sheet whose rows of data have begun
     for layout in layouts:
-        keys = [header_key(header) for header in layout.headers[: limits.COLUMNS]]
-        positions = _positions(layout.headers, keys, names)
+        keys = {header_key(header) for place, header in enumerate(layout.headers) if place not in layout.doubts}
+        if not layout.header_row or usual & keys or (len(own) > 1 and own <= keys):
+            yield layout
+        elif layout.doubts:
+            refuted = layout.sheet
+        elif refuted != layout.sheet:
+            yield layout
+
+
+def _choose(
+    layouts: Iterator[Layout], names: Names, needed: Sequence[str], options: FileOptions
+) -> tuple[Layout, dict[str, int]]:
+    """The first layout that has the needed columns. Failing that, the refusal describes the likeliest table."""
+    nearest: dict[str, tuple[Layout, dict[str, int]]] = {}  # by sheet
+    for layout in layouts:
+        if options.sheet and not layout.sheets and not nearest:
+            raise InputError("The file holds one table, with no sheet or list to choose.", "sheet")
+        if options.header_row is not None and layout.header_row is None:
+            raise InputError("This kind of file names its own columns, and has no header row to choose.", "header_row")
+        positions = _positions(layout.headers, names)
+        for role, place in layout.roles.items():
+            if role in needed and not options.columns.get(role) and place not in positions.values():
+                positions[role] = place
         if all(role in positions for role in needed):
             for position in positions.values():
                 if (header := layout.headers[position]) in layout.headers[position + 1 :]:
                     raise InputError(f"Two columns are called “{header.strip()}”. Rename one.", "file")
-            return layout, positions
-        if nearest is None or (not nearest[0].headers and layout.headers):
-            nearest = layout, positions
-    if nearest is None:
+            return layout, {role: positions[role] for role in names if role in positions}
+        if layout.sheet not in nearest or not nearest[layout.sheet][0].headers:
+            nearest[layout.sheet] = layout, positions
+    if not nearest and options.header_row:
+        raise InputError(f"No row of the file starts on line {options.header_row}.", "header_row")
+    if not nearest:
         raise InputError("The file is empty.", "file")
-    layout, positions = nearest
+    layout, positions = max(nearest.values(), key=lambda found: (len(found[0].headers) > 1, found[0].size))
+    table = Table(layout, positions, positions)
     if not layout.headers:
-        table = Table(layout, (), {})
         list(table)
         raise table.refusal("The file has no rows that can be read.")
-    columns = {role: layout.headers[position].strip() for role, position in positions.items()}
-    raise MissingColumns({role: names[role][0] for role in needed if role not in positions}, layout.headers, columns)
+    raise MissingColumns({role: names[role][0] for role in needed if role not in positions}, table)
 
 
-def _positions(headers: Sequence[str], keys: Sequence[str], names: Mapping[str, Sequence[str]]) -> dict[str, int]:
+def _positions(headers: Sequence[str], names: Names) -> dict[str, int]:
     """A column serves one role, and earlier roles choose first."""
+    keys = [header_key(header) for header in headers[: limits.COLUMNS]]
     positions: dict[str, int] = {}
     for role, candidates in names.items():
         for name in candidates:

@@ -20,7 +20,7 @@ Options = TypeVar("Options", bound=FileOptions)
 
 
 def add_file_arguments(parser: ArgumentParser, declared: type[FileOptions]) -> None:
-    parser.add_argument("file", type=Path, help="CSV, TSV, JSON, JSON Lines or xlsx; it may be packed with gzip")
+    parser.add_argument("file", type=Path, help="CSV, TSV, JSON, JSON Lines, xlsx or Parquet; it may be packed")
     add_file_options(parser, declared)
 
 
@@ -28,7 +28,7 @@ def add_file_options(parser: ArgumentParser, declared: type[FileOptions]) -> Non
     for name, option in options_of(declared).items():
         add_option(parser, name, option)
     group = parser.add_argument_group(
-        "columns", 'Only for unusual headers. With no header row, give "column 1" and so on.'
+        "columns", 'Only for unusual headers. With no header row, they are "column 1" and so on.'
     )
     for role in declared.COLUMNS:
         group.add_argument(f"--{role.replace('_', '-')}-column", metavar="HEADER")
@@ -42,8 +42,11 @@ def file_options(arguments: dict[str, Any], declared: type[Options]) -> Iterator
     try:
         yield declared(columns=columns, **given)
     except MissingColumns as error:
-        switches = " and ".join(f"--{role.replace('_', '-')}-column" for role in error.roles)
-        raise InputError(f"{error} Choose with {switches}.") from None
+        raise InputError(f"{error} {error.switches}") from None
+    except InputError as error:
+        if error.field in options_of(FileOptions):
+            raise InputError(f"{error} Choose with --{error.field.replace('_', '-')}.") from None
+        raise
 
 
 @contextmanager

@@ -40,6 +40,17 @@ def store_upload(*, file: File, kind: str) -> Upload:
     return upload
 
 
+def receive_upload(*, file: File, kind: str, **choices: Any) -> Upload:
+    """Stores a file and starts its preview. One that comes with a wrong choice is not kept."""
+    upload = store_upload(file=file, kind=kind)
+    try:
+        start_preview(upload, **choices)
+    except InputError:
+        discard_upload(upload)
+        raise
+    return upload
+
+
 def start_preview(upload: Upload, *, columns: Mapping[str, str] | None = None, **options: Any) -> Job | None:
     """Fills in `upload.preview`, or gives the job that will. Earlier choices stay, unless they are given as None."""
     upload.columns = upload.columns if columns is None else dict(columns)

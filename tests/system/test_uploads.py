@@ -19,7 +19,7 @@ def test_a_large_file_is_previewed_and_imported_by_the_worker(installation, brow
     page.get_by_role("button", name="Preview").click()
     page.get_by_label("Text", exact=True).select_option("opinion")
     page.get_by_label("Label", exact=True).select_option("stars")
-    page.get_by_role("button", name="Preview with these columns").click()
+    page.get_by_role("button", name="Preview with these choices").click()
     expect(page.get_by_role("row", name="The text is empty. 3002")).to_be_visible(timeout=30_000)
     page.get_by_role("button", name="Import 3,000 texts").click()
     expect(page.get_by_role("heading", name="films", exact=True)).to_be_visible(timeout=30_000)

@@ -13,7 +13,8 @@ from advstudy.api.base import ReadOnlySerializer, StrictViewSet
 from advstudy.api.resources.jobs import JobSerializer, accepted, done_already
 from advstudy.api.resources.run_options import option_field
 from advstudy.api.schema import example_body
-from attacks.engine.options import options_of
+from attacks.engine.options import options_of, read_pairs
+from attacks.errors import InputError
 from attacks.formats import examples, limits, texts
 from attacks.formats.file_options import FILE_OPTIONS
 from attacks.models import Job, Upload
@@ -48,7 +49,14 @@ class FileOptionsSerializer(serializers.Serializer):
 
 class NewUploadSerializer(FileOptionsSerializer):
     kind = serializers.ChoiceField(Upload.Kind.values)
-    file = serializers.FileField(help_text="CSV, TSV, JSON, JSON Lines or Excel, perhaps packed with gzip or zip.")
+    file = serializers.FileField(help_text="CSV, TSV, JSON, JSON Lines, Excel or Parquet, perhaps packed.")
+    columns = serializers.CharField(required=False, help_text="Role -> header, as in text=Comment, label=Verdict.")
+
+    def validate_columns(self, pairs: str) -> dict[str, str]:
+        try:
+            return read_pairs(pairs)
+        except InputError:
+            raise serializers.ValidationError("Write each role once, as in: text=Comment, label=Verdict") from None
 
 
 class ColumnsSerializer(FileOptionsSerializer):
@@ -91,9 +99,7 @@ class UploadViewSet(RetrieveModelMixin, DestroyModelMixin, StrictViewSet):
 
         Nothing is imported yet. Beyond 1 MB a job makes the preview, for which the import need not wait.
         """
-        upload = uploads.store_upload(file=self.body.pop("file"), kind=self.body.pop("kind"))
-        uploads.start_preview(upload, **self.body)
-        return self.respond(upload, 201)
+        return self.respond(uploads.receive_upload(**self.body), 201)
 
     @extend_schema("choose_columns", examples=example_body(columns={"text": "Comment", "label": "Verdict"}))
     def partial_update(self, request: Request, pk: int) -> Response:

@@ -23,7 +23,7 @@ class Command(base.Command):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="a study's archive, or CSV, TSV, JSON, JSON Lines or xlsx")
+        parser.add_argument("file", type=Path, help="a study's archive, or CSV, TSV, JSON, JSON Lines, xlsx or Parquet")
         parser.add_argument("--scale", nargs=2, type=int, metavar=("LOW", "HIGH"), help="of ratings (default: 1 5)")
         add_file_options(parser, RatingFileOptions)
 

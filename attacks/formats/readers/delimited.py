@@ -4,25 +4,26 @@ import codecs
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import dropwhile, islice
 from statistics import median_low
 from typing import IO
 
-from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.formulas import unguard
+from attacks.formats.readers.grids import grid_layouts
 from attacks.formats.readers.layouts import (
     HEADER_SEARCH_ROWS,
     Layout,
     Problem,
     Record,
     Records,
-    grid_layouts,
+    UnclosedQuote,
     is_blank,
-    text_from_start,
 )
+from attacks.formats.readers.sources import Source
 
 SEPARATORS = "\t,;|"
 _BAD_QUOTE = 'A quotation mark is out of place. Inside a quoted text, write it twice ("").'
@@ -32,30 +33,30 @@ _DECORATION = re.compile(r"```\w*$|\+-[-+]+\+$|\| .* \|$|\[Succeeded / Failed / 
 csv.field_size_limit(limits.ROW_CHARACTERS + 1)
 
 
-def layouts(stream: IO[bytes]) -> Iterator[Layout]:
-    tops = {grid: grid.top() for grid in (Grid(stream, separator) for separator in SEPARATORS)}
+def layouts(source: Source) -> Iterator[Layout]:
+    tops = {grid: grid.top() for grid in (Grid(source, separator) for separator in SEPARATORS)}
     for grid in sorted(tops, key=lambda grid: _evenness(tops[grid]), reverse=True):
-        yield from grid_layouts(tops[grid], partial(_records, grid))
+        yield from grid_layouts(tops[grid], partial(_records, grid), source.options.header_row)
 
 
 @dataclass(frozen=True)
 class Grid:
-    stream: IO[bytes]
+    source: Source
     separator: str
     quoted: bool = True
     spaced: bool = False  # a space follows each separator
 
     def rows(self) -> Records:
-        start, length = 1, 0
+        start, length, last = 1, 0, ""
 
         def lines(text: IO[str]) -> Iterator[str]:
-            nonlocal length
+            nonlocal length, last
             while line := text.readline(limits.ROW_CHARACTERS + 1):
                 length += len(line)
                 limits.check_row_length(length, start)
-                yield line
+                yield (last := line)
 
-        with text_from_start(self.stream) as text:
+        with self.source.text() as text:
             reader = csv.reader(
                 lines(text),
                 delimiter=self.separator,
@@ -69,20 +70,18 @@ class Grid:
                     yield start, next(reader)
                 except StopIteration:
                     return
-                except csv.Error:
-                    if reader.line_num > start:  # where the next row begins is now anyone's guess
-                        raise UnclosedQuote(start) from None
+                except csv.Error as error:
+                    # Once a broken row has run over its line, where the next one begins is anyone's guess.
+                    if reader.line_num > start or str(error) == "unexpected end of data":
+                        raise UnclosedQuote(start, mid_line=not last.endswith(("\r", "\n"))) from None
                     yield Problem(start, _BAD_QUOTE)
                 start, length = reader.line_num + 1, 0
 
     def top(self) -> list[Record]:
-        found = []
-        try:
-            for row in islice(replace(self, spaced=True).rows(), HEADER_SEARCH_ROWS):
-                if not isinstance(row, Problem):
-                    found.append(row)
-        except UnclosedQuote:
-            pass  # a sign of the wrong separator; with the right one it is met again, and reported
+        found: list[Record] = []
+        rows = dropwhile(lambda row: row[0] < (self.source.options.header_row or 0), replace(self, spaced=True).rows())
+        with suppress(UnclosedQuote):  # a sign of the wrong separator; with the right one it is met again, and reported
+            found.extend(row for row in islice(rows, HEADER_SEARCH_ROWS) if not isinstance(row, Problem))
         return found
 
     def quotes_are_sound(self, width: int) -> bool:
@@ -93,16 +92,13 @@ class Grid:
                 if isinstance(row, Problem):
                     return False
                 joins_lines = joins_lines or any("\n" in cell and self.separator in cell for cell in row[1])
-        except UnclosedQuote:
+        except UnclosedQuote as error:
+            if error.mid_line:
+                raise
             return False
         lines = (row[1] for row in replace(self, quoted=False).rows() if not isinstance(row, Problem))
         rows = dropwhile(lambda cells: len(cells) < width, lines)  # past any title
         return not (joins_lines and all(len(cells) >= width or is_blank(cells) for cells in rows))
-
-
-class UnclosedQuote(InputError):
-    def __init__(self, line: int) -> None:
-        super().__init__(f"A quotation mark in the row on line {line} is never closed. Is the file cut short?", "file")
 
 
 def _evenness(top: list[Record]) -> tuple[int, int]:
@@ -119,7 +115,7 @@ def _records(grid: Grid, header: Record) -> Records:
     # Spreadsheets and pandas quote their tab-separated files. Corpora such as GLUE's do not, and texts may open with ".
     if grid.separator == "\t" and not grid.quotes_are_sound(width):
         grid = replace(grid, quoted=False)
-    guarded = _is_our_export(grid.stream)
+    guarded = _is_our_export(grid.source.stream)
     for row in grid.rows():
         if row[0] <= header_line:
             continue

@@ -2,85 +2,58 @@
 
 import gzip
 import io
-import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack
-from pathlib import PurePosixPath
-from tempfile import TemporaryFile
+from functools import partial
 from typing import IO
 
 from attacks.errors import InputError
 from attacks.formats import limits
-from attacks.formats.readers import delimited, folders, json_rows, workbook
+from attacks.formats.readers import archives, binary, delimited, json_rows, lines
 from attacks.formats.readers.layouts import Layout
+from attacks.formats.readers.sources import Source
 
-HEAD_BYTES = 4096
-# Reading a zip file's index takes ten times its size in memory.
-ZIP_ENTRIES = 500_000
-_ZIP_ENTRY = b"PK\x01\x02"
+_GZIP = b"\x1f\x8b"
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
-    b"PAR1": "a Parquet file",
     b"%PDF": "a PDF",
     b"BZh9": "packed with bzip2",
     b"\xfd7zXZ": "packed with xz",
-    b"\x1f\x8b": "packed twice",
+    _GZIP: "packed twice",
     b"PK\x03\x04": "packed twice",
 }
 
 
-def find_layouts(file: IO[bytes], cleanup: ExitStack) -> Iterator[Layout]:
-    size = file.seek(0, io.SEEK_END)
-    limits.check_file_size(size)
-    head = _head(file)
-    if head.startswith(b"PK\x03\x04"):
-        return _zip_layouts(file, size, cleanup)
-    if head.startswith(b"\x1f\x8b"):
-        file = _unpacked(gzip.GzipFile(fileobj=file, mode="rb"), file, cleanup)
-    return _plain_layouts(file)
-
-
-def _head(stream: IO[bytes]) -> bytes:
-    stream.seek(0)
-    head = stream.read(HEAD_BYTES)
-    stream.seek(0)
-    return head
-
-
-def _unpacked(packed: io.BufferedIOBase | IO[bytes], source: IO[bytes], cleanup: ExitStack) -> IO[bytes]:
-    """Unpacked once, to disk: a bomb or a damaged end is then met before any row is read."""
-    copy = cleanup.enter_context(TemporaryFile())  # noqa: SIM115
-    with packed:
-        while block := packed.read(limits.MB):
-            copy.write(block)
-            limits.check_unpacked_size(copy.tell(), source.tell())
-    return copy
-
-
-def _plain_layouts(stream: IO[bytes]) -> Iterator[Layout]:
-    head = _head(stream)
+def find_layouts(source: Source, packed: bool = False) -> Iterator[Layout]:
+    size = source.stream.seek(0, io.SEEK_END)
+    head = next(source.blocks(), b"")
+    if not packed:
+        limits.check_file_size(size)
+    if head.startswith(_GZIP) and not packed:
+        source.stream.seek(0)
+        source = source.unpacked(gzip.GzipFile(fileobj=source.stream, mode="rb"))
+        head = next(source.blocks(), b"")
+    elif head.startswith(b"PK\x03\x04"):
+        archive = archives.open_zip(source)
+        limits.check_unpacked_size(unpacked_size := sum(member.file_size for member in archive.infolist()), size)
+        if "[Content_Types].xml" in archive.namelist():
+            return binary.workbook_layouts(source, unpacked_size)
+        if not packed:
+            return archives.layouts(source, {name: partial(archive.open, name) for name in archive.namelist()}, _member)
+    if head[257:263] in (b"ustar\0", b"ustar ") and not packed:
+        return archives.layouts(source, archives.tar_files(source), _member)
+    if head.startswith(b"PAR1"):
+        return binary.parquet_layouts(source)
     for signature, kind in _OTHER_KINDS.items():
         if head.startswith(signature):
             raise InputError(f"The file is {kind}. Save it as CSV, JSON Lines or .xlsx.", "file")
-    if folders.is_tar(head):
-        return iter([folders.tar_layout(stream)])
-    return json_rows.layouts(stream) if json_rows.is_json(head) else delimited.layouts(stream)
+    return (layout._replace(encoding=source.encoding) for layout in _text_layouts(source))
 
 
-def _zip_layouts(file: IO[bytes], packed_size: int, cleanup: ExitStack) -> Iterator[Layout]:
-    if sum(block.count(_ZIP_ENTRY) for block in iter(lambda: file.read(limits.MB), b"")) > ZIP_ENTRIES:
-        raise InputError(f"The archive holds more than {ZIP_ENTRIES:,} files.", "file")
-    archive = cleanup.enter_context(zipfile.ZipFile(file))
-    size = sum(member.file_size for member in archive.infolist())
-    limits.check_unpacked_size(size, packed_size)
-    for member in archive.infolist():
-        if member.header_offset < 0:
-            raise zipfile.BadZipFile("bytes are missing")
-        if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError("The archive has a password or an unusual compression. Unpack it first.", "file")
-    names = [name for name in archive.namelist() if not name.endswith("/") and PurePosixPath(name).name[:1] != "."]
-    if "[Content_Types].xml" in names:
-        return workbook.layouts(file, size, cleanup)
-    if len(names) == 1:
-        return _plain_layouts(_unpacked(archive.open(names[0]), file, cleanup))
-    return iter([folders.zip_layout(archive)])
+def _member(archive: Source, member: IO[bytes]) -> Iterator[Layout]:
+    return find_layouts(archive.unpacked(member), packed=True)
+
+
+def _text_layouts(source: Source) -> Iterator[Layout]:
+    if json_rows.is_json(source):
+        return json_rows.layouts(source)
+    return iter(list(lines.layouts(source)) or delimited.layouts(source))

@@ -3,54 +3,67 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.readers.json_cursor import DECODER, Cursor, too_deep
-from attacks.formats.readers.layouts import Layout, Problem, Records, text_from_start
+from attacks.formats.readers.layouts import SEVERAL_VALUES, Layout, Problem, Records, UnclosedQuote, sheet_layouts
+from attacks.formats.readers.sources import Source
 
 KEY_SEARCH_ROWS = 1_000
 # Columns must be held whole before the first row is known.
 COLUMN_FORM_BYTES = 256 * limits.MB
-_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:(?:```|//).*\s*)?(?:\[\s*[\[\]{"]|\{\s*["\'}])')
+_START = re.compile(r'\s*(?:(?:```|//).*\s*)?(?:\[\s*[\[\]{"]|\{\s*["\'}])')
 _WRAPPING = ("```", "//")
 
 Values = Iterator[tuple[int, Any] | Problem]
 
 
-def is_json(head: bytes) -> bool:
-    return bool(_START.match(head))
+def is_json(source: Source) -> bool:
+    with source.text() as text:
+        return bool(_START.match(text.read(4096)))
 
 
-def layouts(stream: IO[bytes]) -> Iterator[Layout]:
-    with text_from_start(stream) as text:
+def layouts(source: Source) -> Iterator[Layout]:
+    with source.text() as text:
         lines = filter(None, map(str.strip, islice(iter(partial(text.readline, limits.ROW_CHARACTERS), ""), 100)))
         first, second = next(lines, ""), next(lines, "")
     if first.startswith(_WRAPPING):
         raise InputError(f"Line 1 is not JSON. Remove {first[:20]!r} from the top of the file.", "file")
-    if first.startswith("{") and second.startswith("{") and len(first) < limits.ROW_CHARACTERS:
-        yield _layout(partial(_lines, stream))
-        return
-    yield _layout(partial(_document, stream))
-    if first.startswith("{"):  # a lone object may be a row, as well as a wrapper of rows
-        yield _layout(partial(_objects, stream))
+    if first.startswith("["):
+        yield from _layouts(_list, source)
+    elif second.startswith("{") and len(first) < limits.ROW_CHARACTERS and not first.endswith("["):
+        yield from line_layouts(source)
+    else:
+        if not _is_series(source):  # a lone object may be a wrapper of rows, as well as a row
+            lists = (name for name, _, _, value in _entries(source, "[") if isinstance(value, dict))
+            sheets = {name: partial(_layouts, partial(_list, name=name)) for name in lists}
+            yield from sheet_layouts(source, sheets) if sheets else _layouts(_columns, source)
+        yield from _layouts(_objects, source)
 
 
-def _layout(values: Callable[[], Values]) -> Layout:
+def line_layouts(source: Source) -> Iterator[Layout]:
+    return _layouts(_lines, source)
+
+
+def _layouts(values: Callable[[Source], Values], source: Source) -> Iterator[Layout]:
     keys: dict[str, None] = {}
-    for row in islice(_flat_rows(values()), KEY_SEARCH_ROWS):
+    size = 0
+    for row in islice(_flat_rows(values(source)), KEY_SEARCH_ROWS):
         if not isinstance(row, Problem):
             keys.update(dict.fromkeys(row[1]))
             limits.check_columns(len(keys))
+            size += 1
 
     def records() -> Records:
-        for row in _flat_rows(values()):
+        for row in _flat_rows(values(source)):
             yield row if isinstance(row, Problem) else (row[0], [row[1].get(key, "") for key in keys])
 
-    return Layout(list(keys), records)
+    yield Layout(list(keys), records, size)
 
 
 def _flat_rows(values: Values) -> Iterator[tuple[int, dict[str, str]] | Problem]:
@@ -64,77 +77,72 @@ def _flat_rows(values: Values) -> Iterator[tuple[int, dict[str, str]] | Problem]
 
 
 def _flatten(row: dict[str, Any], line: int, prefix: str = "", depth: int = 1) -> dict[str, str]:
-    """`{"data": {"x": 1}}` has the column `data.x`. Lists are no column."""
+    """`{"data": {"x": 1}}` has the column `data.x`. A list of one value is that value."""
     if depth > limits.NESTING:
         raise too_deep(line)
     cells = {}
     for key, value in row.items():
-        if isinstance(value, str):
-            cells[prefix + key] = value
-        elif isinstance(value, dict):
+        while isinstance(value, list):
+            value = SEVERAL_VALUES if len(value) > 1 else next(iter(value), None)
+        if isinstance(value, dict):
             cells.update(_flatten(value, line, f"{prefix}{key[: limits.NAME_CHARACTERS]}.", depth + 1))
-        elif not isinstance(value, list):
-            cells[prefix + key] = "" if value is None else str(value).lower()
+        else:
+            cells[prefix + key] = value if isinstance(value, str) else "" if value is None else str(value).lower()
     return cells
 
 
-def _lines(stream: IO[bytes]) -> Values:
-    with text_from_start(stream) as text:
-        for number, line in enumerate(iter(partial(text.readline, limits.ROW_CHARACTERS + 1), ""), 1):
-            limits.check_rows(number)
-            limits.check_row_length(len(line), number)
-            if line.isspace():
-                continue
-            try:
-                yield number, DECODER.decode(line.rstrip(", \t\r\n"))
-            except RecursionError:
-                raise too_deep(number) from None
-            except json.JSONDecodeError as error:
-                yield Problem(number, f"The line is not valid JSON. {error.msg.removesuffix(' at')}.")
+def _lines(source: Source) -> Values:
+    for number, line in source.lines():
+        try:
+            yield number, DECODER.decode(line.rstrip(", \t\r\n"))
+        except RecursionError:
+            raise too_deep(number) from None
+        except json.JSONDecodeError as error:
+            if error.msg.startswith("Unterminated") and not line.endswith(("\r", "\n")):
+                raise UnclosedQuote(number, mid_line=True) from None
+            yield Problem(number, f"The line is not valid JSON. {error.msg.removesuffix(' at')}.")
 
 
-def _objects(stream: IO[bytes]) -> Values:
-    with text_from_start(stream) as text:
+def _objects(source: Source) -> Iterator[tuple[int, Any]]:
+    with source.text() as text:
         cursor, count = Cursor(text), 0
         while cursor.peek():
             limits.check_rows(count := count + 1)
             yield cursor.line, cursor.value()
 
 
-def _document(stream: IO[bytes]) -> Values:
-    with text_from_start(stream) as text:
-        cursor = Cursor(text)
-        if cursor.peek() == "[":
-            yield from ((cursor.line, cursor.value()) for _ in cursor.entries())
-        else:
-            yield from _inside_object(cursor, stream)
-            if cursor.peek() == "{":
-                return  # one of several objects, so a row itself
+def _is_series(source: Source) -> bool:
+    with suppress(InputError):  # an object too long for a row
+        return len(list(islice(_objects(source), 2))) == 2
+    return False
+
+
+def _entries(source: Source, openings: str) -> Iterator[tuple[str, str, int, Any]]:
+    """The name, key, line and value of all that is in the document's one list, or in its object's members."""
+    with source.text() as text:
+        cursor, count = Cursor(text), 0
+        for name in cursor.entries() if cursor.peek() == "{" else [""]:
+            if (opening := cursor.peek()) not in ("[", "{"):
+                cursor.value()
+                continue
+            limits.check_columns(count := count + 1)
+            for key in cursor.entries():
+                line, value = cursor.line, cursor.value()
+                if opening in openings:
+                    yield name, key, line, value
         if cursor.peek():
             raise cursor.invalid("More follows the end of the document")
 
 
-def _inside_object(cursor: Cursor, stream: IO[bytes]) -> Values:
-    """The objects in any list that the object holds. Failing that, its members are the table's columns."""
+def _list(source: Source, name: str = "") -> Values:
+    return ((line, value) for within, _, line, value in _entries(source, "[") if within == name)
+
+
+def _columns(source: Source) -> Values:
     columns: dict[str, dict[str, Any]] = {}
-    held = rows = 0
-    for name in cursor.entries():
-        opening = cursor.peek()
-        if opening not in ("[", "{"):
-            cursor.value()
-            continue
-        for key in cursor.entries():
-            line, value = cursor.line, cursor.value()
-            if opening == "[" and (isinstance(value, dict) or (rows and name not in columns and key != "0")):
-                limits.check_rows(rows := rows + 1)
-                yield line, value
-            elif not isinstance(value, dict | list):
-                columns.setdefault(name, {})[key] = value
-                held += 1
-                if held > limits.ROWS or stream.tell() > COLUMN_FORM_BYTES:
-                    raise InputError("This JSON is too large to read by column. Save it as JSON Lines.", "file")
-        limits.check_columns(len(columns))
-    if not rows:
-        keys = dict.fromkeys(key for column in columns.values() for key in column)
-        for number, key in enumerate(keys, 1):
-            yield number, {name: column.get(key) for name, column in columns.items()}
+    for held, (name, key, _, value) in enumerate(_entries(source, "[{")):
+        columns.setdefault(name, {})[key] = value
+        if held >= limits.ROWS or source.stream.tell() > COLUMN_FORM_BYTES:
+            raise InputError("This JSON is too large to read by column. Save it as JSON Lines.", "file")
+    for number, key in enumerate(dict.fromkeys(key for column in columns.values() for key in column), 1):
+        yield number, {name: column.get(key) for name, column in columns.items()}

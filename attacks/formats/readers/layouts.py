@@ -1,16 +1,16 @@
 """What the readers have in common."""
 
-import io
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
-from itertools import dropwhile
-from typing import IO, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
-from attacks.formats import limits
+from attacks.errors import InputError
+from attacks.formats.readers.sources import Source
 
 HEADER_SEARCH_ROWS = 30
+NAMES_LISTED = 20
+SEVERAL_VALUES = "\0several"  # stands in a cell for a list of more than one
 
 
 class Problem(NamedTuple):
@@ -18,6 +18,12 @@ class Problem(NamedTuple):
 
     line: int
     message: str
+
+
+class UnclosedQuote(InputError):
+    def __init__(self, line: int, mid_line: bool) -> None:
+        self.mid_line = mid_line  # the file stops within a line, as no corpus with a stray quotation mark would
+        super().__init__(f"A quotation mark in the row on line {line} is never closed. Is the file cut short?", "file")
 
 
 # The line on which a row starts, and its cells in the order of the headers.
@@ -30,35 +36,40 @@ class Layout(NamedTuple):
 
     headers: Sequence[str]
     records: Callable[[], Records]
+    size: int = 0  # rows seen so far, by which a table is told from a codebook
+    header_row: int | None = None  # 0 if the columns are only numbered, and None if the format itself names them
+    doubts: Collection[int] = ()  # the places where the header looks like one of its column's values
+    roles: Mapping[str, int] = {}  # the columns whose meaning the format gives
+    encoding: str = ""
+    sheet: str = ""
+    sheets: Sequence[str] = ()
 
 
-@contextmanager
-def text_from_start(stream: IO[bytes]) -> Iterator[IO[str]]:
-    stream.seek(0)
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
-    try:
-        yield text
-    finally:
-        if not stream.closed:
-            text.detach()  # or collecting the wrapper would close the stream, which is read more than once
+Reader = Callable[[Source], Iterator[Layout]]
+
+
+def sheet_layouts(source: Source, sheets: Mapping[str, Reader]) -> Iterator[Layout]:
+    """The layouts of the chosen sheet, list or packed file, or else of each. One within another is `outer/inner`."""
+    wanted = source.options.sheet or ""
+    chosen = [wanted] if wanted in sheets else [name for name in sheets if wanted.startswith(f"{name}/")]
+    if wanted and not chosen:
+        raise InputError(f"The file has nothing called “{wanted}”. It has: {listed(sheets)}.", "sheet")
+    for name in chosen or sheets:
+        within = replace(source, options=replace(source.options, sheet=wanted[len(name) + 1 :]))
+        for layout in sheets[name](within):
+            inner = [f"{name}/{each}" for each in layout.sheets] if len(layout.sheets) > 1 else []
+            names = [each for outer in sheets for each in (inner if inner and outer == name else [outer])]
+            yield layout._replace(sheet=f"{name}/{layout.sheet}" if inner else name, sheets=names)
+
+
+def listed(names: Collection[str]) -> str:
+    shown = ", ".join(f"“{name[:60]}”" for name in islice(names, NAMES_LISTED))
+    return shown + (f" and {len(names) - NAMES_LISTED:,} more" if len(names) > NAMES_LISTED else "")
 
 
 def is_blank(cells: Iterable[str]) -> bool:
     return not any(map(str.strip, cells))
 
 
-def grid_layouts(top: Sequence[Record], records: Callable[[Record], Records]) -> Iterator[Layout]:
-    """Each of a grid's `top` rows as its header, the likeliest first; then the grid as one with no header."""
-    filled = [(line, cells) for line, cells in top if not is_blank(cells)]
-    widths = [sum(1 for cell in cells if cell.strip()) for _, cells in filled]
-    if not filled:
-        return
-    limits.check_columns(max(widths))
-    usual = Counter(widths).most_common(1)[0][0]
-    # A title is narrower than the table below it. A header may be too, by the unnamed index that pandas writes.
-    likeliest = next(row for row, width in zip(filled, widths, strict=True) if width >= max(usual - 1, min(usual, 2)))
-    for row in (likeliest, *filled):
-        yield Layout(row[1], partial(records, row))
-    width = len(list(dropwhile(lambda cell: not cell.strip(), reversed(likeliest[1]))))
-    numbered = [f"column {number}" for number in range(1, width + 1)]
-    yield Layout(numbered, partial(records, (0, numbered)))
+def numbered(width: int) -> list[str]:
+    return [f"column {number}" for number in range(1, width + 1)]

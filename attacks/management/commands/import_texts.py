@@ -8,7 +8,7 @@ from attacks.services.imports.texts import import_texts
 
 
 class Command(base.Command):
-    help = "Make a data set from a table of labelled texts, or from IMDB's archive."
+    help = "Make a data set from a table of labelled texts, or from an archive with a folder or file for each class."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--name", required=True, help="what to call the data set")

@@ -27,15 +27,15 @@ def preview_examples(file: IO[bytes], options: ExampleFileOptions) -> ImportPrev
 
 
 def _preview(opening: AbstractContextManager[Table], describe: Callable[[Table], ImportPreview]) -> ImportPreview:
-    found: ImportPreview = {}
+    table: Table | None = None
     try:
         with opening as table:
-            found = {"headers": table.headers, "columns": table.columns}
-            return {**found, **describe(table), **reading_of(table)}
+            found = describe(table)
     except MissingColumns as error:
-        return {"headers": error.headers, "columns": error.columns, "error": str(error), "unrecognised": True}
+        table, found = error.table, {"error": str(error), "unrecognised": True}
     except InputError as error:
-        return found | {"error": str(error)}
+        found = {"error": str(error)}
+    return {"headers": table.headers, **reading_of(table), **found} if table else found
 
 
 def _describe_texts(table: Table, options: TextFileOptions) -> ImportPreview:

@@ -13,6 +13,9 @@ class RowProblem(TypedDict):
 class TableReading(TypedDict, total=False):
     columns: dict[str, str]
     unused_columns: list[str]
+    encoding: str
+    sheet: str
+    sheets: list[str]
     notes: list[str]
     problems: list[RowProblem]
 

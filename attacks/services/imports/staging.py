@@ -87,7 +87,10 @@ def reading_of(table: Table) -> TableReading:
     """How the file was read, as every import and preview reports it."""
     return {
         "columns": table.columns,
-        "unused_columns": [header for header in table.headers if header not in table.columns.values()],
+        "unused_columns": table.unused,
+        "encoding": table.encoding,
+        "sheet": table.sheet,
+        "sheets": table.sheets,
         "notes": table.notes,
         "problems": [RowProblem(line=line, message=message) for line, message in table.problems],
     }

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from attacks.engine.text.edits import Edit, apply_edits
 from attacks.models import Upload
@@ -35,6 +36,19 @@ def test_a_large_file_is_previewed_and_imported_by_jobs(api, work_jobs, monkeypa
     assert api.client.get("/api/v1/jobs?status=waiting").json()["results"] == [job]
     work_jobs()
     assert api.get(f"jobs/{job['id']}")["result"]["imported"] == api.all("datasets", name="ten")[0]["size"] == 10
+
+
+def test_how_to_read_a_file_is_chosen_with_the_upload_or_afterwards(api):
+    def send(**choices):
+        file = SimpleUploadedFile("films.csv", "Skvělý;1\nŠpatný;0\n".encode("cp1250"))
+        return api.client.post("/api/v1/uploads", {"kind": "texts", "file": file, **choices})
+
+    assert send(encoding="Czech").status_code == 400
+    assert not Upload.objects.exists()
+    upload = send(encoding="cp1250", columns="text=column 1, label=column 2").json()
+    assert upload["preview"]["sample"][0] == {"text": "Skvělý", "label": "1"}
+    again = api.patch(f"uploads/{upload['id']}", header_row=0)
+    assert (again["options"], again["preview"]["size"]) == ({"encoding": "cp1250", "header_row": 0}, 2)
 
 
 def test_unusual_columns_are_chosen(api):

@@ -9,6 +9,7 @@ from attacks.formats import limits
 from attacks.jobs import queue
 from attacks.models import Dataset, Job, Run, Upload, UploadPart
 from attacks.services import uploads
+from tests.attacks.formats.files import workbook
 
 TEXTS = "text,label\n<script>alert(1)</script>Good,pos\n,neg\nBad,neg\n"
 LOG = "original_text,perturbed_text,ground_truth_output\nA [[good]] film,A [[fine]] film,1\n"
@@ -67,8 +68,19 @@ def test_other_columns_are_previewed_before_they_are_imported(researcher):
 
 
 def test_an_unreadable_file_gets_its_cause(researcher):
-    assert "not UTF-8" in send(researcher, "texts", TEXTS.encode("utf-16")).text
-    assert confirm(researcher, {}).status_code == 200
+    assert "Name its encoding" in send(researcher, "texts", "text,label\nОтличный фильм,pos\n".encode("cp1251")).text
+    assert "There is no encoding called" in confirm(researcher, {"option-encoding": "Russian"}).text
+    assert "Отличный фильм" in researcher.get(confirm(researcher, {"option-encoding": "cp1251"}).url).text
+
+
+def test_another_sheet_is_previewed_with_its_own_columns(researcher):
+    first = {"A1": "text", "B1": "label", "A2": "Fine", "B2": "pos"}
+    second = {"A1": "class", "B1": "review", "A2": "neg", "B2": "Dull"}
+    assert "Read “Sheet1”, and not “Sheet2”." in send(researcher, "texts", workbook(first, second)).text
+    confirm(researcher, TEXT_COLUMNS | {"option-sheet": "Sheet2", "name": "films"})
+    assert not Dataset.objects.exists()
+    confirm(researcher, {"column-text": "review", "column-label": "class", "option-sheet": "Sheet2", "name": "films"})
+    assert Dataset.objects.get().labels == {"neg": 1}
 
 
 def test_examples_need_enough_class_names(researcher):

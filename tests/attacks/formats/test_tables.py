@@ -94,7 +94,7 @@ def test_unusual_headers_are_offered_and_can_be_chosen():
     content = "A title\nid;opinion;stars\n1;Fine, really;5\n2;Poor;1\n"
     with pytest.raises(MissingColumns) as refusal:
         texts_in(content)
-    assert refusal.value.headers == ["id", "opinion", "stars"]
+    assert refusal.value.table.headers == ["id", "opinion", "stars"]
     assert texts_in(content, {"text": "opinion", "label": "Stars"})[0] == [("Fine, really", "5"), ("Poor", "1")]
 
 
@@ -111,14 +111,14 @@ def test_an_apostrophe_in_another_programs_file_is_kept():
 
 REFUSALS = {
     "empty": b"",
-    "not UTF-8": "text,label\ncafé,a\n".encode("cp1252"),
+    "is not utf-8": "text,label\ncafé,a\n".encode() + b"caf\xe9,b\n",
     "line 3 is never closed": 'text,label\nfine,a\n"cut short,a\nmore,b\n',
     "Two columns": "text,text,label\na,b,c\n",
     "damaged or cut short": gzip.compress(CSV.encode())[:-9],
     "not valid on line 3": '[\n{"text": "a", "label": 1},\n{"text" "b"}\n]',
     "ends too early": '[{"text": "a", "label": 1}',
     "400 times its size": gzip.compress(b"a,b\n" * limits.MB) * 1000,
-    "Parquet": b"PAR1....",
+    "Parquet file is damaged": b"PAR1....",
     "nested": '{"text": "a", "label": 1}\n' + '{"a":' * 100_000,
     "more than 1,000 different labels": "text,label\n" + "".join(f"a,{n}\n" for n in range(1001)),
     "More than 10,000 rows": "text,label\n" + "a,\n" * 10_001,
@@ -211,10 +211,3 @@ def test_stray_quotation_marks_do_not_join_the_rows_of_an_unquoted_tsv():
 
 def test_a_quoted_tsv_may_hold_tabs_and_line_breaks():
     assert texts_in('text\tlabel\n"One\nand\ttwo"\t1\n') == ([("One\nand\ttwo", "1")], [])
-
-
-def test_a_second_sheet_with_the_same_columns_is_not_dropped_silently():
-    header = {"A1": "text", "B1": "label"}
-    rows, [problem] = texts_in(workbook(header | {"A2": "Fine", "B2": "pos"}, header | {"A2": "Dull", "B2": "neg"}))
-    assert rows == [("Fine", "pos")]
-    assert "later sheet" in problem.message
