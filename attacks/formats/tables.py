@@ -55,10 +55,10 @@ class Table:
 
     def _how_read(self) -> str:
         others = [name for name in self.sheets if name != self.sheet]
+        is_guess = self.encoding in GUESSED
         sentences = {
             f"Read “{self.sheet}”, and not {listed(others)}.": others,
-            f"Encoding: {self.encoding}.": self.encoding,
-            "Check the accents and quotation marks, and name another if they look wrong.": self.encoding in GUESSED,
+            f"If accents or quotation marks look wrong, name another encoding than {self.encoding}.": is_guess,
             f"Line {self.header_row} is the header.": (self.header_row or 0) > 1,
             "There is no header row.": self.header_row == 0,
         }

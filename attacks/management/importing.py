@@ -64,6 +64,8 @@ def describe_reading(result: dict[str, Any]) -> list[str]:
     lines = ["Columns: " + ", ".join(result["columns"].values())]
     if unused := result["unused_columns"]:
         lines.append("Columns not used: " + ", ".join(unused))
+    if result["encoding"]:
+        lines.append(f"Encoding: {result['encoding']}")
     lines += result["notes"]
     if problems:
         lines.append(f"Left out ({len(problems):,}):")

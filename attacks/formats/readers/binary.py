@@ -8,7 +8,6 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,6 +15,7 @@ from tempfile import TemporaryDirectory
 
 from attacks.errors import InputError
 from attacks.formats import limits
+from attacks.formats.file_options import FileOptions
 from attacks.formats.readers import json_rows
 from attacks.formats.readers.grids import grid_layouts
 from attacks.formats.readers.layouts import HEADER_SEARCH_ROWS, Layout, Record, sheet_layouts
@@ -34,7 +34,7 @@ def workbook_layouts(source: Source, unpacked_size: int) -> Iterator[Layout]:
 
 def parquet_layouts(source: Source) -> Iterator[Layout]:
     rows = source.cleanup.enter_context((_convert(source, "Parquet file", MEMORY) / "rows.jsonl").open("rb"))
-    return json_rows.line_layouts(replace(source, stream=rows, options=replace(source.options, encoding="utf-8")))
+    return json_rows.line_layouts(Source(rows, FileOptions(encoding="utf-8"), source.cleanup))
 
 
 def _convert(source: Source, kind: str, memory: int) -> Path:

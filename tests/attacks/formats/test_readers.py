@@ -193,7 +193,7 @@ def test_a_choice_that_does_not_fit_the_file_is_refused_by_name(content, options
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_accent_may_lie_far_into_the_file_and_across_two_blocks(encoding):
     start = "text,label\n" + f"{'a' * 997},b\n" * 2097
-    last = "a" * (2 * limits.MB - len(start) - 1) + "é"
+    last = ("a film " * 30)[: 2 * limits.MB - len(start) - 4] + "café"
     assert texts_in(f"{start}{last},b\n".encode(encoding))[0][-1].text == last
 
 
@@ -268,4 +268,4 @@ def test_the_command_names_its_options_and_how_it_read_the_file(capsys):
     with pytest.raises(CommandError, match="Choose with --encoding"):
         call_command(*command, "--encoding=utf-8")
     call_command(*command)
-    assert "Columns not used: No.\nEncoding: mac_roman." in capsys.readouterr().out
+    assert "Columns not used: No.\nEncoding: mac_roman\n" in capsys.readouterr().out
