@@ -71,7 +71,7 @@ class Source:
 def find_encoding(blocks: Iterable[bytes]) -> str:
     """Judges by the lines that are not ASCII, however far into the file they begin."""
     sample = b""
-    for block in filterfalse(bytes.isascii, blocks):
+    for block in (block for block in blocks if not block.isascii()):
         sample += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))[:SAMPLE_BYTES]
         if len(sample) >= SAMPLE_BYTES:
             break
