@@ -7,9 +7,9 @@ from django.conf import settings
 from django.urls import reverse
 
 from advstudy.accounts.first_user import FIRST_USER, first_password
+from advstudy.backups.upgrade import upgrade
 from advstudy.management.demo_study import demo_study
 from advstudy.server import supervisor
-from advstudy.server.upgrade import upgrade
 from attacks.management import base
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from advstudy.server.upgrade import migrating
+from advstudy.backups.upgrade import migrating
 from attacks import schema
 from attacks.management.base import plain_errors
 from attacks.schema import Schema

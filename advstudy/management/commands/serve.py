@@ -4,8 +4,8 @@ from typing import Any
 from django.urls import reverse
 
 from advstudy.accounts.first_user import FIRST_USER, PASSWORD_FILE, first_password
+from advstudy.backups.upgrade import upgrade
 from advstudy.server import supervisor
-from advstudy.server.upgrade import upgrade
 from attacks.management import base
 
 
