@@ -55,7 +55,7 @@ class Attack:
     def __init__(self, victim: Victim | str = "imdb-cnn", recipe: Recipe | None = None) -> None:
         """Raises InputError if the recipe cannot run against this victim."""
         self.victim = victim = load_victim(victim) if isinstance(victim, str) else victim
-        self.recipe = recipe = (recipe or Recipe()).for_victim(has_gradients=victim.has_gradients)
+        self.recipe = recipe = (recipe or Recipe()).for_victim(victim.gives)
         self.target = None if recipe.target is None else find_class(recipe.target, victim.labels)
         self.lexicon = load_lexicon(recipe.lexicon, victim)
         self.constraints = [load_constraint(spec, victim, self.lexicon) for spec in recipe.constraints]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from attacks.engine.gives import Gives
 from attacks.engine.options import ABOVE_ZERO, LARGEST, Option, options_of
 from attacks.engine.presets import CONSTRAINTS, LEXICONS, PRESETS
 from attacks.engine.search.methods import METHODS, Value
@@ -65,11 +66,11 @@ class Recipe:
         parsed = {name: known[name].parse(name, value) for name, value in self.parameters.items()}
         object.__setattr__(self, "parameters", parsed)
 
-    def for_victim(self, *, has_gradients: bool) -> "Recipe":
+    def for_victim(self, gives: Gives) -> "Recipe":
         """This recipe with nothing left to defaults: the method, lexicon, constraints and parameters that will run."""
-        name = ("cv" if has_gradients else "de") if self.method == "hybrid" else self.method
+        name = ("cv" if gives is Gives.GRADIENTS else "de") if self.method == "hybrid" else self.method
         method, preset = METHODS[name], PRESETS[self.preset]
-        if method.needs_gradients and not has_gradients:
+        if method.needs_gradients and gives < Gives.GRADIENTS:
             others = ", ".join(other for other in METHODS if not METHODS[other].needs_gradients)
             raise InputError(f"{name} needs gradients, and this victim is a black box. Use one of: {others}.", "method")
         if method.white_box and preset.white_box:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from attacks.engine.candidates.base import Lexicon
+from attacks.engine.gives import Gives
 from attacks.engine.language.vectors import WordVectors, read_vectors
 from attacks.engine.text.spans import Candidates, SplitText
 from attacks.engine.text.words import is_word
@@ -61,7 +62,7 @@ class VictimLexicon(NearestLexicon):
     @classmethod
     @lru_cache(maxsize=1)  # runs on one victim share the neighbours found so far
     def create(cls, victim: Victim) -> Self:
-        if not victim.has_gradients:
+        if victim.gives < Gives.GRADIENTS:
             raise InputError("This victim is a black box, so it has no embedding to take candidates from.", "lexicon")
         lexicon = cls(victim.word_vectors())
         lexicon.vectors = None  # a black-box search must not work in them

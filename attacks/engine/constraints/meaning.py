@@ -7,6 +7,7 @@ import numpy as np
 
 from attacks.engine.candidates.base import Lexicon
 from attacks.engine.constraints.base import SwapConstraint
+from attacks.engine.gives import Gives
 from attacks.engine.language.vectors import unit
 from attacks.engine.text.english import antonyms
 from attacks.engine.text.spans import Candidates, SplitText
@@ -28,7 +29,7 @@ class EmbeddingDistance(SwapConstraint):
 
     @classmethod
     def create(cls, victim: Victim, lexicon: Lexicon, *settings: Any) -> Self:
-        if lexicon.vectors is None and not victim.has_gradients:
+        if lexicon.vectors is None and victim.gives < Gives.GRADIENTS:
             raise InputError("embedding-distance needs word vectors: use a vector file as the lexicon.", "constraints")
         return cls(lexicon.vectors.embed if lexicon.vectors else victim.embed, *settings)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from attacks.engine.gives import Gives
 from attacks.engine.search.scorer import Scorer, Trial
 
 _WIDENINGS = (1, 4)  # of the shortlist, before a step gives up
@@ -12,7 +13,7 @@ _LEADERS = 200
 
 
 def best_first(scorer: Scorer, *, shortlist: int) -> None:
-    by_gradient = scorer.victim.is_costly and scorer.victim.has_gradients
+    by_gradient = scorer.victim.is_costly and scorer.victim.gives is Gives.GRADIENTS
     steps = _shortlisted_steps(scorer, shortlist) if by_gradient else _steps(scorer)
     if flipped := next(filter(scorer.wins, steps), None):
         _prune(scorer, flipped)

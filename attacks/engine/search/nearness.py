@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from attacks.engine.gives import Gives
 from attacks.engine.search.scorer import Scorer
 
 
@@ -21,7 +22,7 @@ class Nearness(NamedTuple):
         A black box has no vectors, so the lexicon's order counts instead.
         """
         swaps, victim = scorer.swaps, scorer.victim
-        if not victim.has_gradients:
+        if victim.gives < Gives.GRADIENTS:
             yield {at: options[: self.nearest] for at, options in swaps.at.items()}
             return
         new, old = victim.embed(swaps.words.tolist()), victim.embed(scorer.text.words)[swaps.positions]

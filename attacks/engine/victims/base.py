@@ -5,9 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from attacks.engine.gives import Gives
 from attacks.engine.language.vectors import WordVectors
 from attacks.engine.text.spans import Changes, SplitText
 from attacks.engine.victims.goal import Goal
+
+_RULED_OUT = -50.0  # a logit whose probability rounds to nothing
 
 
 class Victim(ABC):
@@ -15,7 +18,7 @@ class Victim(ABC):
 
     labels: Sequence[str]
     fingerprint: str  # changes when the model does
-    has_gradients = False  # promises `embed`, `word_vectors` and `Probe.gradient`
+    gives = Gives.SCORES
     is_costly = False  # worth a gradient to save some queries
     unknown_word = "unk"
 
@@ -67,6 +70,15 @@ class Probe:
     def gradient(self, goal: Goal, changes: Changes, shift: np.ndarray | None = None) -> tuple[float, np.ndarray]:
         """A variant's margin, and its [words, dimensions] gradient, with `shift` added to the words' vectors."""
         raise NotImplementedError
+
+
+def one_hot(numbers: Sequence[int | None], classes: int) -> np.ndarray:
+    """The logits that stand for bare labels. An answer that names no class is a row of NaN."""
+    logits = np.full((len(numbers), classes), np.nan)
+    for row, number in zip(logits, numbers, strict=True):
+        if number is not None:
+            row[:] = np.where(np.arange(classes) == number, 0, _RULED_OUT)
+    return logits
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

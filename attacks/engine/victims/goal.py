@@ -10,12 +10,12 @@ class Goal(NamedTuple):
     target: int | None = None  # without one, any class but `label` will do
 
     def margin(self, logits: np.ndarray) -> np.ndarray:
-        """How far each of [..., classes] is from the goal, which is reached below zero."""
+        """How far each of [..., classes] is from the goal, which is reached below zero. No class is infinitely far."""
         own = self.label if self.target is None else self.target
         rivals = logits.copy()
         rivals[..., own] = -np.inf
         lead = logits[..., own] - rivals.max(axis=-1)
-        return lead if self.target is None else -lead
+        return np.fmin(lead if self.target is None else -lead, np.inf)
 
     def slope(self, logits: np.ndarray) -> np.ndarray:
         """The margin's derivative by each of one text's logits."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from attacks.engine.gives import Gives
 from attacks.engine.language.hub import weight_files
 from attacks.engine.language.pretrained import Pretrained, Purpose
 from attacks.engine.language.vectors import WordVectors
@@ -42,7 +43,7 @@ class HuggingFaceVictim(Victim):
         if config.num_labels < 2 or config.problem_type not in (None, "single_label_classification"):
             raise InputError(f"{name} gives scores or several labels, and an attack needs one class a text.", "victim")
         self.labels = [str(config.id2label[number]) for number in range(config.num_labels)]
-        self.has_gradients = not config.is_encoder_decoder  # those take no word vectors as input
+        self.gives = Gives.SCORES if config.is_encoder_decoder else Gives.GRADIENTS  # those take no word vectors
         self.unknown_word = self.pretrained.tokenizer.unk_token or self.unknown_word
         self.fingerprint = self._hash_weights()
         self._embedding = self.pretrained.model.get_input_embeddings().weight.cpu().numpy()

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from attacks.engine.attack import Attack
 from attacks.engine.candidates.wordnet import WordNetLexicon
+from attacks.engine.gives import Gives
 from attacks.engine.recipes import METHODS, Recipe
 from attacks.engine.text.edits import apply_edits
 from attacks.engine.text.english import STOP_WORDS, article_for, is_negation
@@ -52,7 +53,7 @@ def recipe(request):
 
 
 def test_every_success_is_true_and_repeatable(victim, recipe):
-    if METHODS[recipe.method].needs_gradients and not victim.has_gradients:
+    if METHODS[recipe.method].needs_gradients and victim.gives < Gives.GRADIENTS:
         with pytest.raises(InputError, match="black box"):
             Attack(victim, recipe)
         return

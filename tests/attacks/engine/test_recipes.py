@@ -4,6 +4,7 @@ from dataclasses import asdict
 import pytest
 
 from attacks.engine.attack import Attack
+from attacks.engine.gives import Gives
 from attacks.engine.recipes import Recipe
 from attacks.errors import InputError
 from tests.attacks.engine.toys import bag_of_words
@@ -43,11 +44,11 @@ def test_a_mistake_names_its_field(mistake):
 
 def test_hybrid_picks_by_the_victim_and_keeps_the_parameters_that_apply():
     recipe = Recipe("hybrid", "paper", parameters={"F": 0.5, "lambda": 5})
-    white, black = recipe.for_victim(has_gradients=True), recipe.for_victim(has_gradients=False)
+    white, black = recipe.for_victim(Gives.GRADIENTS), recipe.for_victim(Gives.SCORES)
     assert (white.method, white.lexicon, white.parameters["lambda"]) == ("cv", "victim", 5)
     assert (black.method, black.lexicon, black.parameters["F"]) == ("de", "counter-fitted", 0.5)
     assert (white.parameters["min_cosine"], black.parameters["tries"]) == (0.9848, 1)
-    assert white.for_victim(has_gradients=True) == white
+    assert white.for_victim(Gives.GRADIENTS) == white
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import safetensors.numpy
 
+from attacks.engine.gives import Gives
 from attacks.engine.language.vectors import WordVectors
 from attacks.engine.text.spans import SplitText
 from attacks.engine.text.words import split_words
@@ -19,7 +20,7 @@ from attacks.errors import InputError
 
 
 class Cnn(Victim):
-    has_gradients = True
+    gives = Gives.GRADIENTS
 
     def __init__(
         self,

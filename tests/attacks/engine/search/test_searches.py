@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attacks.engine.attack import Attack
+from attacks.engine.gives import Gives
 from attacks.engine.language.vectors import WordVectors
 from attacks.engine.metrics.placement import edit_metrics
 from attacks.engine.recipes import Recipe
@@ -106,7 +107,7 @@ def one_word_scorer(vectors):
     """The first of `vectors` is the text, and the others are its candidates."""
     word, *others = vectors
     text, space = SplitText(word), WordVectors(list(vectors), np.array(list(vectors.values()), dtype=float))
-    victim = SimpleNamespace(has_gradients=True, embed=space.embed)
+    victim = SimpleNamespace(gives=Gives.GRADIENTS, embed=space.embed)
     swaps = Swaps(text, {0: others}, {}, cap=1)
     return SimpleNamespace(text=text, swaps=swaps, victim=victim, vectors=space, rng=np.random.default_rng(0))
 

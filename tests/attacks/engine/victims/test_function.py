@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from attacks.engine.attack import Attack
+from attacks.engine.gives import Gives
 from attacks.engine.victims import load_victim
 from attacks.engine.victims.function import FunctionVictim
 from attacks.errors import InputError
@@ -33,6 +34,13 @@ def test_a_function_of_the_wrong_kind_is_refused_with_the_cause(function, cause)
 def test_a_victim_that_cannot_be_found_is_named(spec):
     with pytest.raises(InputError, match=spec):
         load_victim(spec)
+
+
+@pytest.mark.parametrize("answers", [("neg", "pos"), ([1, 0], [0, 1]), ([100.0, 0.0], [0.0, 100.0]), (0, 1)])
+def test_class_names_numbers_and_one_hot_rows_give_labels_alone(answers):
+    victim = FunctionVictim(lambda texts: [answers["good" in text.lower()] for text in texts], ["neg", "pos"])
+    assert victim.gives is Gives.LABELS
+    assert victim.predict(["bad", "good"]).round(6).tolist() == [[1, 0], [0, 1]]
 
 
 def test_a_text_on_which_the_victim_fails_costs_only_its_own_result():

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attacks.engine.attack import Attack
+from attacks.engine.gives import Gives
 from attacks.engine.language import pretrained
 from attacks.engine.recipes import Recipe
 from attacks.engine.text.spans import SplitText
@@ -155,7 +156,7 @@ def test_other_architectures_can_be_attacked(tmp_path, recipe, config, has_gradi
         str(saved(tmp_path, transformers.AutoModelForSequenceClassification.from_config(config), tokenizer))
     )
     result = Attack(victim, recipe).run("a good film, a good film")
-    assert (victim.has_gradients, result.error) == (has_gradients, "")
+    assert (victim.gives is Gives.GRADIENTS, result.error) == (has_gradients, "")
     assert result.queries > 1
 
 
