@@ -120,7 +120,7 @@ class MissingColumns(InputError):
         if table.header_row:
             sentences.append(f"If line {table.header_row} is a row like the others, set the header row to 0.")
         elif table.header_row == 0:
-            sentences.append("It seems to have no header row.")
+            sentences.append("It seems to have no header row. If it has, set the header row to that line.")
         if helps["sheet"]:
             sentences.append(f"That is “{table.sheet}”, one of {listed(table.sheets)}.")
         super().__init__(" ".join(sentences), "file")
@@ -175,7 +175,11 @@ def _unless_headed_by_data(layouts: Iterator[Layout], roles: Names, picked: Name
     usual, own = ({header_key(name) for each in names.values() for name in each} for names in (roles, picked))
     refuted = None  # the sheet whose rows of data have begun
     for layout in layouts:
-        keys = {header_key(header) for place, header in enumerate(layout.headers) if place not in layout.doubts}
+        keys = {
+            header_key(header)
+            for place, header in enumerate(layout.headers[: limits.COLUMNS])
+            if place not in layout.doubts
+        }
         if not layout.header_row or usual & keys or (len(own) > 1 and own <= keys):
             yield layout
         elif layout.doubts:

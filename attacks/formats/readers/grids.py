@@ -9,6 +9,7 @@ from attacks.formats import limits
 from attacks.formats.readers.layouts import Layout, Record, Records, is_blank, numbered
 
 _NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
+_SENTENCE = re.compile(r"(?=(?:\S+ ){3})(?:[a-z].*[^?:)]|.*[.!])")  # a long header is capitalised, or a question
 
 
 def grid_layouts(top: Sequence[Record], records: Callable[[Record], Records], chosen: int | None) -> Iterator[Layout]:
@@ -34,15 +35,16 @@ def grid_layouts(top: Sequence[Record], records: Callable[[Record], Records], ch
 
 
 def _values_in(headers: list[str], rows: Sequence[Record]) -> set[int]:
-    """The places where a would-be header holds what its column holds: a number, or the same word."""
+    """The places where a would-be header holds what its column holds: the same word, a number or a sentence."""
     if headers == [str(place) for place in range(len(headers))]:
         return set()  # as pandas names columns that have no name
     return {
         place
-        for _, cells in rows
-        if cells != headers
-        for place, (header, cell) in enumerate(zip(headers, cells, strict=False))
-        if cell.strip() and (header == cell or (_NUMBER.fullmatch(header) and _NUMBER.fullmatch(cell)))
+        for place, header in enumerate(headers[: limits.COLUMNS])
+        for cell in (cells[place] for _, cells in rows if place < len(cells) and cells != headers)
+        if (header == cell and cell.strip())
+        or (_NUMBER.fullmatch(header) and _NUMBER.fullmatch(cell))
+        or (_SENTENCE.fullmatch(header) and " " in cell)
     }
 
 

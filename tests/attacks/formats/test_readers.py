@@ -162,6 +162,16 @@ def test_a_row_of_data_is_never_offered_or_taken_as_the_header(first):
         assert refusal.value.table.headers == ["column 1", "column 2", "column 3"]
 
 
+def test_a_sentence_is_no_header_though_its_label_never_recurs():
+    with pytest.raises(MissingColumns, match="no header row"):
+        texts_in("a tired old joke\tanger\nnever dull\tjoy\n", {"text": "a tired old joke", "label": "anger"})
+
+
+def test_a_surveys_question_is_a_header():
+    columns = {"text": "What did you think of it?", "label": "Mood"}
+    assert texts_in("What did you think of it?,Mood\nIt was fine.,joy\n", columns)[0] == [("It was fine.", "joy")]
+
+
 def test_a_header_may_look_like_data_in_a_column_that_is_not_used():
     assert texts_in("Satz,Urteil,2019\nGut,a,5\n", {"text": "Satz", "label": "Urteil"})[0] == [("Gut", "a")]
 
