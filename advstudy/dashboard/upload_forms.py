@@ -41,7 +41,7 @@ class FileOptionsForm(forms.Form):
         for name, option in options_of(FILE_OPTIONS[upload.kind]).items():
             self.fields[name] = option_field(option)
         if len(sheets := upload.preview.get("sheets", [])) > 1:
-            choices = [("", "The first that has the columns"), *((name, name) for name in sheets)]
+            choices = [("", "First that fits"), *((name, name) for name in sheets)]
             self.fields["sheet"] = forms.ChoiceField(label=self.fields["sheet"].label, choices=choices, required=False)
         elif "sheets" in upload.preview and "sheet" not in upload.options:
             del self.fields["sheet"]

@@ -58,7 +58,7 @@ class Table:
         is_guess = self.encoding in GUESSED
         sentences = {
             f"Read “{self.sheet}”, and not {listed(others)}.": others,
-            f"If accents or quotation marks look wrong, name another encoding than {self.encoding}.": is_guess,
+            f"If accents or quotation marks look wrong in {self.encoding}, name another encoding.": is_guess,
             f"Line {self.header_row} is the header.": (self.header_row or 0) > 1,
             "There is no header row.": self.header_row == 0,
         }

@@ -51,7 +51,7 @@ def test_texts_are_previewed_and_then_imported(researcher):
 def test_the_classes_to_keep_and_the_backslashes_can_be_chosen(researcher):
     page = send(researcher, "texts", "id,text,label\n1,Good.\\nVery,pos\n2,Bad,neg\n3,So-so,neutral\n").text
     assert "Backslashes were read as escapes" in page
-    assert "Columns not used: id." in page
+    assert "Columns not used: id<" in page
     fields = TEXT_COLUMNS | {"name": "films", "option-keep_classes": "pos, neg", "option-backslashes": "keep"}
     assert "Import 2 texts" in researcher.get(confirm(researcher, fields).url).text
     confirm(researcher, fields)
