@@ -72,6 +72,8 @@ def test_generated_requests_meet_no_server_error_and_no_departure_from_the_schem
     @given(data=st.data())
     def probe(operation, mode, data):
         case = data.draw(operation.as_strategy(mode))
+        if case.media_type == "multipart/form-data" and isinstance(case.body, dict) and "" in case.body.values():
+            return  # Werkzeug writes an empty field in a way that Django's parser passes over
         if mode == GenerationMode.POSITIVE:
             aim(case, data.draw)
         with transaction.atomic():
