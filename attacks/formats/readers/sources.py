@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import filterfalse
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -71,8 +70,9 @@ class Source:
 def find_encoding(blocks: Iterable[bytes]) -> str:
     """Judges by the lines that are not ASCII, however far into the file they begin."""
     sample = b""
-    for block in (block for block in blocks if not block.isascii()):
-        sample += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))[:SAMPLE_BYTES]
+    for block in blocks:
+        lines = [] if block.isascii() else block.splitlines(keepends=True)
+        sample += b"".join(line for line in lines if not line.isascii())[:SAMPLE_BYTES]
         if len(sample) >= SAMPLE_BYTES:
             break
     if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
