@@ -1,6 +1,5 @@
 """Builds a plan's items and hands, as objects that are not saved yet."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
@@ -18,7 +17,6 @@ from attacks.errors import InputError
 from attacks.models import Example
 
 READ_AT_ONCE = 500
-_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 
 def settle(study: Study, plan: Plan) -> None:
@@ -98,16 +96,11 @@ class StudyBuilder:
         options = self.study.options(task)
         # Not a 4 or 5, which is what someone who does not read gives to two texts that look alike.
         choice = self._random.randint(1, 2 if task.is_rating else len(options))
-        sentence = _("This is a reading check, so please answer “%(option)s” here.") % {"option": options[choice - 1]}
-        breaks = [match.start() for match in _SENTENCE_END.finditer(item.original)] or [len(item.original)]
-        at = breaks[len(breaks) // 2]
         item.accepted = [choice]
-        sentence = " " + self.plan.form.apply(sentence)
-        before = [edit for edit in edits if edit.end <= at]
-        after = [e._replace(start=e.start + len(sentence), end=e.end + len(sentence)) for e in edits if e.start > at]
-        # In both versions and so never highlighted: only reading finds it.
-        item.original = item.original[:at] + sentence + item.original[at:]
-        item.record_edits(before + after)
+        # Shown with the question, since Prolific may not uphold a check that is buried in a text.
+        instruction = _("This is a reading check, so please answer “%(option)s” here.")
+        item.explanation = instruction % {"option": options[choice - 1]}
+        item.record_edits(edits)
 
     def _texts(self, versions: list[Version]) -> Iterator[tuple[str, str]]:
         wanted = (self.plan.success(version).example for version in versions)

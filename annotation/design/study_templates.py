@@ -11,7 +11,7 @@ class StudyTemplate(NamedTuple):
 
 TEMPLATES = {
     "recommended": StudyTemplate(
-        "Recommended", "Up to 15 minutes: 16 line-up texts, 6 labels, 12 ratings and two checks.", {}
+        "Recommended", "About 15 minutes: 16 line-up texts, 6 labels, 12 ratings and three checks.", {}
     ),
     "short": StudyTemplate(
         "Five minutes",
@@ -20,6 +20,7 @@ TEMPLATES = {
             "per_volunteer": {"lineup": 4, "similarity": 6},
             "answers_per_item": 2,
             "texts_per_method": 30,
+            "instructed_checks": 1,
             "identical_pairs": 0,
         },
     ),

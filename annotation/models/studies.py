@@ -112,7 +112,7 @@ class Study(HasTextForm, models.Model):
     )
     practice = models.BooleanField("start each task with practice", default=True)
     instructed_checks = models.PositiveSmallIntegerField(
-        default=1, validators=between(0, 10), help_text="Texts that say which answer to give."
+        default=2, validators=between(0, 10), help_text="Questions that say which answer to give."
     )
     identical_pairs = models.PositiveSmallIntegerField(
         default=1, validators=between(0, 10), help_text="Hidden among the similarity ratings; 4 or 5 passes."

@@ -51,6 +51,7 @@ def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -
     options = study.options(task)
     return "volunteer/question.html", context | {
         "question": study.questions.get(task.name) or _(task.question),
+        "instruction": item.explanation if item.kind == Kind.INSTRUCTED else "",
         "options": [(str(number), option) for number, option in enumerate(options, 1)],
         "style": "scale" if task.is_rating else "few" if len(options) <= MOST_OPTIONS_IN_A_BAR else "many",
     }

@@ -57,7 +57,8 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     if volunteer.progress == Progress.WITHDRAWN:
         return see_other(back)
     context = {"title": volunteer.study.title, "guest": guest, "back": back, "link": public_link(request, back)}
-    return render(request, "volunteer/leave.html", context | {"answering": current_step(volunteer) is not None})
+    current = current_step(volunteer)
+    return render(request, "volunteer/leave.html", context | {"step": current and current.key})
 
 
 def _find(token: str) -> Volunteer:

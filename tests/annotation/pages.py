@@ -20,8 +20,8 @@ class Page:
         """That of someone who reads: it passes every check, and is otherwise random. None if nothing is asked."""
         if not self.options:
             return None
-        if told := re.search(r"reading check, so please answer “(.+?)”", " ".join(self.texts)):
-            return 1 + [option.lower() for option in self.options].index(told[1].lower())
+        if told := re.search(r"reading check, so please answer “(.+?)”", self.html):
+            return 1 + [option.lower() for option in self.options].index(unescape(told[1]).lower())
         if len(self.options) == 5 and len(set(self.texts)) < len(self.texts):
             return 5
         return random.randint(1, len(self.options))

@@ -1,11 +1,14 @@
 """The volunteer's pages and the study form, in Chromium."""
 
+from datetime import timedelta
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.db.models import F
 from playwright.sync_api import expect
 
-from annotation.models import Answer, Kind, Study
-from tests.annotation.factories import make_runs, open_study
+from annotation.models import Answer, Kind, Study, Volunteer
+from tests.annotation.factories import make_dataset, make_run, make_runs, open_study, review, variant_of
 from tests.annotation.pages import Page
 
 WCAG_22_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]}
@@ -17,8 +20,8 @@ def visit(browser, live_server):
     """Gives a page at the consent form of a new study."""
     contexts = []
 
-    def open_page(design, **options):
-        study = open_study(make_runs(40, words=140), **design)
+    def open_page(design, runs=None, **options):
+        study = open_study(runs or make_runs(40, words=140), **design)
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.goto(f"{live_server.url}/s/{study.token}/")
@@ -60,8 +63,8 @@ def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(visit, sche
         page.keyboard.press("Enter")
     while (shown := settled(page)).key:
         if shown.options:
-            expect(page.get_by_role("button", name="Next")).to_be_in_viewport()
             page.keyboard.press("2")
+            expect(page.get_by_role("radio", checked=True)).to_be_in_viewport()
         audit((len(shown.texts), len(shown.options), "Not quite" in shown.html))
         if len(shown.texts) == 2:
             first, second = (card.bounding_box() for card in page.locator(".texts .card").all())
@@ -130,6 +133,80 @@ def test_a_reply_from_something_in_between_is_not_taken_for_the_servers(visit, s
 
     assert "Hotel" not in settled(page).html
     assert Answer.objects.get().choice == 2
+
+
+def test_a_number_of_two_digits_picks_its_option(visit):
+    bodies = [review(number) for number in range(28)]
+    dataset = make_dataset(bodies, labels=[f"class {letter}" for letter in "abcdefghijklmn"])
+    run = make_run(dataset, "greedy", [variant_of(body, 0) for body in bodies])
+    page = visit({"per_volunteer": {"label": 6}, "instructed_checks": 0}, [run])
+    begin(page)
+
+    for digits in ["12", "1", "2", "10", "19"]:
+        page.keyboard.type(digits)
+        page.keyboard.press("Enter")
+        settled(page)
+
+    assert list(Answer.objects.order_by("position").values_list("choice", flat=True)) == [12, 1, 2, 10, 9]
+
+
+def test_going_back_without_javascript_ticks_nothing(visit):
+    page = visit({"practice": False}, java_script_enabled=False)
+    begin(page)
+    page.get_by_role("radio").first.check()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Next").click()
+
+    page.go_back()
+
+    expect(page.get_by_role("radio")).to_have_count(2)
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
+
+
+def test_a_reload_keeps_the_time_spent_on_the_page(visit):
+    page = visit({"practice": False})
+    page.clock.install()
+    begin(page)
+    Volunteer.objects.update(seen_at=F("seen_at") - timedelta(minutes=5))
+
+    page.clock.fast_forward("01:00")
+    page.reload()
+    for _ in range(2):
+        page.keyboard.press("1")
+        page.keyboard.press("Enter")
+        settled(page)
+
+    assert [answer.active_ms >= 60_000 for answer in Answer.objects.order_by("position")] == [True, False]
+
+
+def test_a_hanging_save_says_so_and_the_break_page_claims_nothing_until_it_is_through(visit):
+    page = visit({"practice": False})
+    begin(page)
+    held = []
+    page.route("**/v/*/", lambda route: held.append(route))
+    page.keyboard.press("2")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Still saving")
+
+    with page.expect_request("**/v/*/"):
+        page.get_by_role("link", name="Take a break").click()
+    expect(page.get_by_role("status")).to_contain_text("has not reached us yet")
+    assert "are saved" not in page.inner_text("main")
+    held[-1].continue_()
+
+    expect(page.get_by_role("status")).to_contain_text("are saved")
+    assert Answer.objects.get().choice == 2
+
+
+def test_on_a_phone_a_long_pair_is_answered_below_its_second_text(visit):
+    design = {"practice": False, "per_volunteer": {"similarity": 3}}
+    page = visit(design, viewport={"width": 360, "height": 640})
+    begin(page)
+
+    expect(page.get_by_text("Scroll down for Text B")).to_be_in_viewport()
+    expect(page.get_by_role("radio").first).not_to_be_in_viewport()
+    page.keyboard.press("3")
+    expect(page.locator(".texts .card").last).to_be_in_viewport()
 
 
 def test_the_study_form_replans_as_it_is_changed(browser, live_server, researcher):

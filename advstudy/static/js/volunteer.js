@@ -4,18 +4,13 @@ const main = document.querySelector("main");
 const offline = document.getElementById("offline");
 const inPlace = main.hasAttribute("data-in-place") && "timeout" in AbortSignal; // older browsers post the form
 const UNSENT = "unsent answer";
+const TIME_SPENT = "time on this step";
+const SLOW_SAVE_MS = 2000;
 const GIVE_UP_ON_A_REQUEST_MS = 25000;
 const LONGEST_PAUSE_MS = 8000;
+const BETWEEN_DIGITS_MS = 1500;
 
-let earlierMs = 0;
-let shownAt = document.hidden ? null : performance.now();
-const activeMs = () => earlierMs + (shownAt === null ? 0 : performance.now() - shownAt);
-
-function restartClock(from) {
-  earlierMs = from;
-  shownAt = document.hidden ? null : performance.now();
-}
-document.addEventListener("visibilitychange", () => restartClock(activeMs()));
+const stepKey = () => main.querySelector("[name=step]")?.value;
 
 // Storage is forbidden in some private windows, which only costs the answer if the tab is closed while offline.
 function withStorage(use) {
@@ -26,28 +21,57 @@ function withStorage(use) {
   }
 }
 
+function keptFor(step, name) {
+  const kept = new URLSearchParams(withStorage((storage) => storage.getItem(name)) ?? "");
+  return kept.get("step") === step ? kept : null;
+}
+
+let typed = { digits: "", at: 0 };
+let earlierMs, shownAt;
+const activeMs = () => earlierMs + (shownAt === null ? 0 : performance.now() - shownAt);
+
+function restartClock(from) {
+  earlierMs = from;
+  shownAt = document.hidden ? null : performance.now();
+}
+restartClock(Number(keptFor(stepKey(), TIME_SPENT)?.get("ms") ?? 0));
+
+// A page is also hidden just before it is reloaded or closed.
+document.addEventListener("visibilitychange", () => {
+  restartClock(activeMs());
+  const step = stepKey();
+  if (step) withStorage((storage) => storage.setItem(TIME_SPENT, new URLSearchParams({ step, ms: earlierMs })));
+});
+
 // Sending twice is safe: the server keeps the first answer to a step and ignores the rest.
-async function deliver(body) {
+async function postUntilTaken(url, body) {
   for (let pause = 500; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     try {
       const signal = AbortSignal.timeout(GIVE_UP_ON_A_REQUEST_MS);
-      const response = await fetch(location.pathname, { method: "POST", body, signal, headers: { "X-In-Place": "1" } });
+      const response = await fetch(url, { method: "POST", body, signal, headers: { "X-In-Place": "1" } });
       const ours = response.headers.has("X-Volunteer-Page");
       if (ours && response.status < 500) return { ok: response.ok, html: await response.text() };
     } catch {
       // No connection.
     }
-    offline.textContent = offline.dataset.text;
+    offline?.replaceChildren(offline.dataset.lost);
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
+}
+
+async function deliver(url, body) {
+  withStorage((storage) => storage.setItem(UNSENT, body));
+  const reply = await postUntilTaken(url, body);
+  withStorage((storage) => storage.removeItem(UNSENT));
+  return reply;
 }
 
 async function send(body) {
   main.setAttribute("aria-busy", "true");
   for (const input of main.querySelectorAll("[name=choice]")) input.disabled = input.value !== body.get("choice");
-  withStorage((storage) => storage.setItem(UNSENT, body));
-  const { ok, html } = await deliver(body);
-  withStorage((storage) => storage.removeItem(UNSENT));
+  const slow = setTimeout(() => (offline.textContent ||= offline.dataset.slow), SLOW_SAVE_MS);
+  const { ok, html } = await deliver(location.pathname, body);
+  clearTimeout(slow);
   if (!ok) return location.replace(location.pathname);
   main.innerHTML = html;
   main.removeAttribute("aria-busy");
@@ -57,6 +81,7 @@ async function send(body) {
   heading.tabIndex = -1;
   heading.focus({ preventScroll: true }); // so that a screen reader starts on the new page
   restartClock(0);
+  typed.digits = "";
 }
 
 main.addEventListener("submit", (event) => {
@@ -71,18 +96,36 @@ main.addEventListener("submit", (event) => {
 // The second half of a double click would land on the next page.
 main.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".step button") && event.preventDefault());
 
+// 1 and then 2 is option 12 if there is one, and otherwise option 2.
+function typeDigit(form, event) {
+  const optionNumbered = (digits) => form.querySelector(`[name=choice][value="${digits}"]:enabled`);
+  const longer = event.timeStamp - typed.at < BETWEEN_DIGITS_MS && typed.digits + event.key;
+  typed = { digits: longer && optionNumbered(longer) ? longer : event.key, at: event.timeStamp };
+  const option = optionNumbered(typed.digits);
+  option?.click();
+  option?.focus();
+}
+
 main.addEventListener("keydown", (event) => {
   const form = main.querySelector(".step");
   if (!form || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (/^[1-9]$/.test(event.key)) {
-    const option = form.querySelector(`[name=choice][value="${event.key}"]:enabled`);
-    option?.click();
-    option?.focus({ preventScroll: true });
+  if (/^\d$/.test(event.key)) {
+    if (!event.repeat) typeDigit(form, event);
   } else if (event.key === "Enter" && !event.target.matches("a, summary")) {
     event.preventDefault();
     if (!event.repeat) form.querySelector("button").click();
   }
 });
 
-const unsent = new URLSearchParams(withStorage((storage) => storage.getItem(UNSENT)) ?? "");
-if (inPlace && unsent.get("step") === main.querySelector("[name=step]")?.value) send(unsent);
+// The break page says that every answer is saved, which has to wait until it is true.
+async function sendFromTheBreakPage(saved, body) {
+  const allSaved = saved.textContent;
+  saved.textContent = saved.dataset.unsent;
+  await deliver(saved.dataset.url, body);
+  saved.textContent = allSaved;
+}
+
+const saved = document.getElementById("saved");
+const unsent = keptFor(saved?.dataset.step ?? stepKey(), UNSENT);
+if (unsent && saved) sendFromTheBreakPage(saved, unsent);
+else if (unsent && inPlace) send(unsent);

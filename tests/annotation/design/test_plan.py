@@ -30,7 +30,7 @@ def flip(dataset, method, which, number=0, **fields):
 def test_the_recommended_design_takes_45_volunteers_a_quarter_of_an_hour():
     planned = plan(make_runs(150, words=110, success=0.75))
 
-    assert (planned.volunteers, planned.minutes, planned.shared_sources, planned.notes) == (45, 15, 45, [])
+    assert (planned.volunteers, planned.minutes, planned.shared_sources, planned.notes) == (45, 16, 45, [])
     assert [round(part.per_volunteer) for part in planned.tasks] == [16, 6, 12]
     labelled = {version for version in planned.layout.quotas[LABEL] if version.method is not None}
     assert labelled < set(planned.layout.quotas[SIMILARITY])

@@ -193,14 +193,14 @@ def test_withdrawing_after_completing_keeps_the_payment(study):
     assert (outcome_of(done), outcome_of(halfway)) == (Ending.COMPLETED, Ending.WITHDRAWN)
 
 
-def test_the_first_task_holds_a_check_whose_sentence_is_never_highlighted():
+def test_the_first_task_holds_a_check_whose_text_is_like_any_other():
     study = open_study(instructed_checks=2)
 
     checks = study.items.filter(kind=Kind.INSTRUCTED).order_by("pk")
 
     assert [check.task for check in checks] == [task.code for task in study.tasks]
     for check in checks:
-        assert "reading check" in check.original
+        assert "reading check" not in check.original
         assert [(check.original[edit.start : edit.end], edit.old) for edit in check.edits] == [("Still", "Still")]
 
 

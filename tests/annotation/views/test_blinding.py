@@ -52,8 +52,9 @@ def questions(responses):
 
 
 def skeleton(page, response):
-    """The whole response, less its texts, its random keys and the progress made."""
+    """The whole response, less its texts, a check's instruction, its random keys and the progress made."""
     html = re.sub(r'(<p class="prose" dir="auto">).*?(</p>)', r"\1\2", page.html)
+    html = re.sub(r" This is a reading check.*?(?=</legend>)", "", html)
     html = re.sub(r'<progress value="\d+"|\d+ min left|\b[0-9a-f]{16}\b|\b[0-9a-f]{32}\b', "", html)
     return html, tuple(header for header in response.items() if header[0] != "Content-Length"), str(response.cookies)
 

@@ -146,7 +146,8 @@ def test_a_missing_or_unfilled_panel_id_is_sent_back_to_the_panel(visitor, panel
         ({}, "", "COMPLETED"),
         ({"identical_pairs": 2}, "identical", "COMPLETED"),
         ({}, "instructed", "FAILED"),
-        ({"template": "recommended"}, "instructed", "COMPLETED"),
+        ({"template": "recommended"}, "instructed", "FAILED"),
+        ({"template": "recommended", "instructed_checks": 1}, "instructed", "COMPLETED"),
         ({"per_volunteer": {"similarity": 40}, "instructed_checks": 2, "texts_per_method": 60}, "instructed", "FAILED"),
     ],
 )

@@ -172,3 +172,12 @@ def test_changes_are_highlighted_only_for_ratings_and_only_if_asked(visitor, hig
     pages = pages_of(visitor, bodies, [variant_of(b, 0) for b in bodies], per_volunteer=counts, highlight=highlight)
 
     assert ["<mark>" in page.html for page in pages] == [False] * 6 + [highlight] * 2
+
+
+def test_a_checks_instruction_stands_with_the_question_and_not_in_the_text(person):
+    person.answer()
+
+    [check] = {response.text for response in person.responses if "reading check" in response.text}
+
+    assert "modified this text? This is a reading check, so please answer “" in check
+    assert "reading check" not in Page(check).texts[0]
