@@ -12,7 +12,7 @@ x-advstudy: &advstudy
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  volumes: ["home:/data"]
+  volumes: ["home:/data", "./config:/config:ro"]
   environment:
     DATABASE_URL: postgres://advstudy:${POSTGRES_PASSWORD:?put it in .env, as docs/deployment.md shows}@postgres:5432/advstudy
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?put it in .env, as docs/deployment.md shows}@redis:6379/0
@@ -26,9 +26,11 @@ x-advstudy: &advstudy
     ADVSTUDY_API_REQUESTS_PER_MINUTE:
     ADVSTUDY_LEASE_SECONDS:
     ADVSTUDY_VICTIMS:
+    ADVSTUDY_ENDPOINTS:
     ADVSTUDY_LEXICONS:
     ADVSTUDY_CONSTRAINTS:
     ADVSTUDY_VECTORS:
+    HF_TOKEN:
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
@@ -60,6 +62,8 @@ services:
   worker:
     <<: *advstudy
     command: advstudy worker
+    # The endpoints' keys, under any names. The web server asks no endpoint, so it never holds them.
+    env_file: [{ path: keys.env, required: false }]
     deploy:
       replicas: ${WORKERS:-1}
 

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 import environ
 
 from advstudy.server.secret_files import kept_secret
+from attacks.engine.remote.endpoints import registered_endpoints
+from attacks.errors import InputError
 from attacks.home import open_home
 
 env = environ.Env()
@@ -186,6 +188,10 @@ VICTIMS = env.dict("ADVSTUDY_VICTIMS", default={})
 LEXICONS = env.dict("ADVSTUDY_LEXICONS", default={})
 CONSTRAINTS = env.dict("ADVSTUDY_CONSTRAINTS", default={})
 VECTORS = env.dict("ADVSTUDY_VECTORS", default={})
+try:
+    registered_endpoints()  # the engine reads ADVSTUDY_ENDPOINTS itself; a mistake in that file should show at once
+except InputError as error:
+    raise SystemExit(str(error)) from None
 
 # Jobs
 

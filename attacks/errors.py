@@ -8,3 +8,10 @@ class InputError(ValueError):
 
 class WrongState(InputError):
     """The request is sound, but comes too early or too late."""
+
+
+class Unusable(InputError):
+    """A victim or an endpoint cannot serve any text, so the whole run stops: going on would falsify its figures."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "victim")

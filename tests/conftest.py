@@ -10,6 +10,7 @@ from attacks.jobs import queue
 from attacks.models import Dataset, Job, Status
 from attacks.services.imports.texts import import_texts
 from tests.samples import as_csv, reviews
+from tests.stand_in import standing_in
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -92,3 +93,11 @@ def browser():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    """An endpoint for which a text is positive if it says "superb". Retries hardly wait."""
+    monkeypatch.setattr("attacks.engine.remote.retries.FIRST_WAIT", 0.001)
+    with standing_in() as server:
+        yield server

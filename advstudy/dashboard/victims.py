@@ -1,5 +1,4 @@
 from django import forms
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -26,7 +25,7 @@ class TrainingForm(forms.Form):
 @reader
 def victims(request: HttpRequest) -> HttpResponse:
     trained = TrainedVictim.objects.defer("weights")
-    context = {"bundled": catalogue.BUNDLED_VICTIM, "trained": trained, "registered": settings.VICTIMS}
+    context = {"bundled": catalogue.BUNDLED_VICTIM, "trained": trained, "registered": catalogue.registered_victims()}
     return render(request, "dashboard/victims.html", context)
 
 

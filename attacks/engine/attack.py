@@ -13,6 +13,7 @@ from attacks.engine.candidates import load_lexicon
 from attacks.engine.classes import find_class
 from attacks.engine.constraints import load_constraint
 from attacks.engine.constraints.base import TextConstraint
+from attacks.engine.gives import Gives
 from attacks.engine.plugins import resolve
 from attacks.engine.recipes import METHODS, Recipe
 from attacks.engine.search.scorer import Exhausted, Limits, Scorer
@@ -21,8 +22,9 @@ from attacks.engine.text.edits import Edit, pieces
 from attacks.engine.text.spans import SplitText
 from attacks.engine.text.words import digest
 from attacks.engine.victims import load_victim
-from attacks.engine.victims.base import Probe, Victim, softmax
+from attacks.engine.victims.base import Probe, softmax, winners
 from attacks.engine.victims.goal import Goal
+from attacks.errors import Unusable
 
 MAX_EDITABLE_WORDS = 20_000  # of a longer text, only so many at the start are edited
 
@@ -52,10 +54,12 @@ class Result:
 
 
 class Attack:
-    def __init__(self, victim: Victim | str = "imdb-cnn", recipe: Recipe | None = None) -> None:
+    def __init__(self, victim: object = "imdb-cnn", recipe: Recipe | None = None) -> None:
         """Raises InputError if the recipe cannot run against this victim."""
-        self.victim = victim = load_victim(victim) if isinstance(victim, str) else victim
-        self.recipe = recipe = (recipe or Recipe()).for_victim(victim.gives)
+        self.victim = victim = load_victim(victim)
+        recipe = recipe or Recipe()
+        recipe = replace(recipe, query_budget=recipe.query_budget or victim.query_budget)
+        self.recipe = recipe = recipe.for_victim(victim.gives)
         self.target = None if recipe.target is None else find_class(recipe.target, victim.labels)
         self.lexicon = load_lexicon(recipe.lexicon, victim)
         self.constraints = [load_constraint(spec, victim, self.lexicon) for spec in recipe.constraints]
@@ -70,12 +74,15 @@ class Attack:
     def run(self, text: str, label: int | str | None = None) -> Result:
         """Attack a text whose true class has this number or name; without one, whatever the victim says is true.
 
-        Whatever goes wrong with this text is reported in the result, so that it cannot end a run.
+        Whatever goes wrong with this text is reported in the result, so that it cannot end a run. A victim that
+        stays down, or answers at random, raises Unusable.
         """
         number = find_class(label, self.victim.labels) if isinstance(label, str) else label
         started = time.perf_counter()
         try:
             result = self._run(text, number, started)
+        except Unusable:
+            raise
         except Exception as error:
             result = Result("error", text, text, error=f"{type(error).__name__}: {error}")
         return replace(result, seconds=time.perf_counter() - started)
@@ -86,7 +93,9 @@ class Attack:
 
     def _run(self, string: str, label: int | None, started: float) -> Result:
         logits = self.victim.logits([string])[0]
-        predicted = int(logits.argmax())
+        (predicted,) = winners(logits[None])
+        if predicted is None:  # naming no class is one way of being wrong to begin with
+            return Result("skipped", string, string, queries=1)
         before, confidence = self._verdict(logits)
         unchanged = Result("failed", string, string, [], 1, before, before, confidence, confidence)
         if label not in (None, predicted) or predicted == self.target:
@@ -117,5 +126,6 @@ class Attack:
             "successful", string, variant.string, edits, scorer.queries, before, after, confidence, new_confidence
         )
 
-    def _verdict(self, logits: np.ndarray) -> tuple[str, float]:
-        return self.victim.labels[int(logits.argmax())], float(softmax(logits).max())
+    def _verdict(self, logits: np.ndarray) -> tuple[str, float | None]:
+        confidence = None if self.victim.gives is Gives.LABELS else float(softmax(logits).max())
+        return self.victim.labels[int(logits.argmax())], confidence

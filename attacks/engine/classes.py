@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from attacks.engine.metrics.intervals import Z_95, wilson
+from attacks.engine.text.english import is_negation
 from attacks.errors import InputError
 
 ClassMap = dict[str, str]  # a label -> the class that it means
@@ -17,6 +18,7 @@ _SCALE = ("negative", "neutral", "positive")  # everyone numbers these in this o
 _SPELLINGS = {name[:3]: name for name in _SCALE}
 _PREFIX = re.compile(r"^(?:__label__|(?:label|class)[_ ]?(?=\d+$))")
 _NUMBER = re.compile(r"[-+]?\d{1,9}")
+_DECLINING = {"sorry", "unable", "whether", "if"}
 _Z_99 = 2.576
 
 
@@ -29,6 +31,11 @@ class Proof(NamedTuple):
 
 _BY_PREDICTIONS = Proof(0.6, Z_95)  # a victim is often wrong
 _BY_RECORDS = Proof(0.9, 0)  # two lists of the true classes hardly ever disagree
+
+
+class Mention(NamedTuple):
+    number: int  # of the class
+    start: int  # in the answer
 
 
 class UnclearClasses(InputError):
@@ -61,6 +68,47 @@ def find_class(name: str, classes: Sequence[str], field: str = "target") -> int:
     if class_key(name) not in keys:
         raise InputError(f'The victim has no class "{name}". Its classes are: {_some(classes)}.', field)
     return classes.index(name) if name in classes else keys.index(class_key(name))
+
+
+def named_class(answer: str, classes: Sequence[str]) -> int | None:
+    """The class that a program's answer is, by name or else by number."""
+    keys = [class_key(each) for each in classes]
+    if class_key(answer) in keys:
+        return find_class(answer, classes)
+    number = class_number(answer)
+    return number if number in range(len(classes)) and not any(map(is_unnamed, classes)) else None
+
+
+def find_mention(answer: str, classes: Sequence[str]) -> Mention | None:
+    """The one class that a language model's answer names. Naming two, or one after a negation, is naming none."""
+    longest_first = sorted(range(len(classes)), key=lambda number: -len(classes[number]))
+    names = "|".join(f"(?P<class{number}>{re.escape(classes[number])})" for number in longest_first)
+    found = list(re.finditer(rf"(?<![\w-])(?:{names})(?![\w-])", answer, re.IGNORECASE))
+    if len({mention.lastgroup for mention in found}) != 1:
+        return None
+    lead_in = answer[: found[0].start()].casefold().replace("’", "'")
+    if any(is_negation(word) or word in _DECLINING for word in re.findall(r"[\w']+", lead_in)):
+        return None
+    return Mention(int(str(found[0].lastgroup).removeprefix("class")), found[0].start())
+
+
+def infer_classes(answers: Collection[str], labels: Collection[str]) -> list[str]:
+    """The classes of a victim that lists none, from its answers about some data and that data's labels.
+
+    Where it speaks in the labels' terms, whatever else it says, such as "unsure", is no class.
+    """
+    shared = _by_name(sorted(answers), sorted(labels))
+    if len(labels) > 1 and (len(shared) == len(answers) or not all(map(is_unnamed, shared))):
+        spellings = {label: answer for answer, label in shared.items()}
+        return sorted(spellings.get(label, label) for label in labels)
+    classes = sorted({class_key(answer): answer for answer in sorted(answers)}.values())
+    if len(classes) < 2:
+        raise InputError(
+            f"The victim has answered only “{_some(classes)}”, so its classes are unknown. "
+            'List them on the function, as in classify.labels = ["negative", "positive"].',
+            "victim",
+        )
+    return classes
 
 
 def match_classes(

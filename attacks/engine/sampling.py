@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from attacks.engine.classes import ClassMap, UnclearClasses, find_class, match_classes
+from attacks.engine.victims.base import winners
 from attacks.errors import InputError
 
 CHECKED = (50, 200, 800)  # texts on which labels are checked however few are wanted, and then more while in doubt
@@ -111,7 +112,7 @@ def _predictions(victim: Classifier, indices: list[int], read: Reader) -> Iterat
 def _classify(victim: Classifier, texts: Sequence[str]) -> list[int | None]:
     """A text on which the victim fails has no class. It stays in the sample, where its attack will report the error."""
     try:
-        return victim.predict(texts).argmax(axis=1).tolist()
+        return winners(victim.predict(texts))
     except InputError:
         raise
     except Exception:
@@ -121,7 +122,13 @@ def _classify(victim: Classifier, texts: Sequence[str]) -> list[int | None]:
 def _check_working(victim: Classifier, failed: list[int], tried: int, read: Reader) -> None:
     if len(failed) > max(tried / 2, _BAD_TEXTS):
         try:
-            victim.predict(read(failed[:1]))
+            if winners(victim.predict(read(failed[:1]))) != [None]:
+                return
         except Exception as error:
             problem = f"The victim failed on {len(failed)} of the first {tried} texts: {type(error).__name__}: {error}"
             raise InputError(problem, "victim") from error
+        raise InputError(
+            f"The victim named none of its classes ({', '.join(victim.labels)}) for {len(failed)} of the first "
+            f"{tried} texts. Check its prompt and its classes.",
+            "victim",
+        )

@@ -1,8 +1,9 @@
-"""What a web user may choose. Nothing else that they type is ever taken for a path or a module."""
+"""What a web user may choose. Nothing else that they type is ever taken for a path, a module or an address."""
 
 from django.conf import settings
 
 from attacks.engine.recipes import CONSTRAINTS, LEXICONS
+from attacks.engine.remote.endpoints import ChatEndpoint, registered_endpoints
 from attacks.errors import InputError
 from attacks.models import TrainedVictim
 
@@ -10,7 +11,16 @@ BUNDLED_VICTIM = "imdb-cnn"
 
 
 def victims() -> list[str]:
-    return [BUNDLED_VICTIM, *TrainedVictim.objects.values_list("name", flat=True), *settings.VICTIMS]
+    return [BUNDLED_VICTIM, *TrainedVictim.objects.values_list("name", flat=True), *registered_victims()]
+
+
+def registered_victims() -> list[str]:
+    return [*settings.VICTIMS, *(name for name, endpoint in registered_endpoints().items() if endpoint.classes)]
+
+
+def chat_endpoints() -> dict[str, ChatEndpoint]:
+    """Any of them can be prompted, whether or not it is a victim too."""
+    return {name: found for name, found in registered_endpoints().items() if isinstance(found, ChatEndpoint)}
 
 
 def lexicons() -> list[str]:

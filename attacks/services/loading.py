@@ -11,9 +11,10 @@ from attacks.engine.recipes import Recipe
 from attacks.engine.victims import load_victim
 from attacks.engine.victims.base import Victim
 from attacks.engine.victims.cnn.victim import Cnn
+from attacks.engine.victims.function import GLIMPSED_TEXTS, DataGlimpse
 from attacks.errors import InputError
-from attacks.models import Run, TrainedVictim
-from attacks.services.catalogue import BUNDLED_VICTIM
+from attacks.models import Dataset, Run, TrainedVictim
+from attacks.services.catalogue import BUNDLED_VICTIM, registered_victims
 
 
 def attack_of(run: Run) -> Attack:
@@ -33,6 +34,15 @@ def _load(run: Run, created_at: datetime) -> Attack:
 def _victim(run: Run) -> Victim:
     if trained := TrainedVictim.objects.filter(name=run.victim).first():
         return Cnn.from_bytes(bytes(trained.weights))
-    if (run.job_group and run.job_group.local) or run.victim in (BUNDLED_VICTIM, *settings.VICTIMS):
-        return load_victim(settings.VICTIMS.get(run.victim, run.victim))
-    raise InputError(f"The worker knows no victim named {run.victim}. Give it the same ADVSTUDY_VICTIMS.")
+    if (run.job_group and run.job_group.local) or run.victim in (BUNDLED_VICTIM, *registered_victims()):
+        return load_victim(settings.VICTIMS.get(run.victim, run.victim), lambda: _glimpse(run.dataset))
+    raise InputError(
+        f"The worker knows no victim named {run.victim}. Give it the same ADVSTUDY_VICTIMS and ADVSTUDY_ENDPOINTS."
+    )
+
+
+def _glimpse(dataset: Dataset) -> DataGlimpse:
+    """The same for every worker, and spread over the classes even if the file was sorted by them."""
+    texts = dataset.texts.order_by("digest").values_list("body", flat=True)[:GLIMPSED_TEXTS]
+    labels = dataset.texts.exclude(label="").order_by().values_list("label", flat=True).distinct()
+    return DataGlimpse(list(texts), set(labels))

@@ -11,10 +11,9 @@ import safetensors.torch
 import torch
 
 from attacks.engine.language.hub import model_folder, optional, weight_files
+from attacks.engine.language.window import window_of
 from attacks.errors import InputError
 
-_USUAL_WINDOW = 512
-_UNSTATED = 10**9  # a tokenizer that knows no limit gives a huge one
 _BATCH_TOKENS = {"cpu": 2_048, "cuda": 32_768}
 
 
@@ -49,10 +48,7 @@ class Pretrained:
         self.untrained: set[str] = set(report["missing_keys"])  # weights that the files lack, now random
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self.model = model.to(self.device).eval().requires_grad_(False)
-        stated = self.tokenizer.model_max_length
-        window = stated if stated < _UNSTATED else _USUAL_WINDOW
-        positions = getattr(model.config, "max_position_embeddings", -1)
-        self.window: int = min(window, positions) if positions > 0 else window
+        self.window = window_of(model, self.tokenizer)
 
     @cached_property
     def quick(self) -> Any:

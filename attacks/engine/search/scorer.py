@@ -112,7 +112,7 @@ class Scorer:
         if trial.margin >= 0:
             return False
         original, variant = Variant(self.text, {}), Variant(self.text, self.swaps.repaired(trial.changes))
-        logits = self.victim.logits([variant.string])[0]
+        logits = self.victim.confirm(self.text.string, variant.string)
         is_true = (
             self._goal.margin(logits) < -NOISE
             and len(variant.changes) <= self.swaps.cap

@@ -20,6 +20,7 @@ class Victim(ABC):
     fingerprint: str  # changes when the model does
     gives = Gives.SCORES
     is_costly = False  # worth a gradient to save some queries
+    query_budget: int | None = None  # for each text, where the recipe sets none
     unknown_word = "unk"
 
     @abstractmethod
@@ -29,6 +30,10 @@ class Victim(ABC):
     def predict(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, classes] probabilities."""
         return softmax(self.logits(texts))
+
+    def confirm(self, original: str, variant: str) -> np.ndarray:
+        """The logits of a variant that seems to flip the original, by no short cut and from no cache."""
+        return self.logits([variant])[0]
 
     def trained_on(self, digest: int) -> bool:
         return False
@@ -46,7 +51,7 @@ class Victim(ABC):
 
 
 class Probe:
-    """A victim bound to one text. It scores variants by any short cut, because a success is checked by `logits`."""
+    """A victim bound to one text. It scores variants by any short cut, because a success is checked by `confirm`."""
 
     batch_size = 64  # variants between two looks at the clock
 
@@ -72,13 +77,14 @@ class Probe:
         raise NotImplementedError
 
 
-def one_hot(numbers: Sequence[int | None], classes: int) -> np.ndarray:
-    """The logits that stand for bare labels. An answer that names no class is a row of NaN."""
-    logits = np.full((len(numbers), classes), np.nan)
-    for row, number in zip(logits, numbers, strict=True):
-        if number is not None:
-            row[:] = np.where(np.arange(classes) == number, 0, _RULED_OUT)
-    return logits
+def one_hot(number: int | None, classes: int) -> np.ndarray:
+    """The logits that stand for a bare label. An answer that names no class is a row of NaN."""
+    return np.full(classes, np.nan) if number is None else np.where(np.arange(classes) == number, 0, _RULED_OUT)
+
+
+def winners(scores: np.ndarray) -> list[int | None]:
+    """The class of each of [texts, classes], if it has one."""
+    return [None if np.isnan(row[0]) else int(row.argmax()) for row in scores]
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

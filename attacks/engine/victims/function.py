@@ -1,59 +1,75 @@
 """Any Python callable, as a black box."""
 
-import hashlib
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from attacks.engine.gives import Gives
-from attacks.engine.victims.base import Victim, one_hot
-from attacks.errors import InputError
+from attacks.engine.classes import infer_classes
+from attacks.engine.remote.retries import patiently
+from attacks.engine.victims.answers import Answer, AnswerReader, plain_answer
+from attacks.engine.victims.black_box import TRIAL_TEXTS, BlackBox, fingerprint
+from attacks.errors import InputError, Unusable
 
-_TRIAL_TEXTS = ["This is a text.", "Here is another one.", "Good, bad or neither?"]
-_TINY = 1e-300
+GLIMPSED_TEXTS = 50
 
 
-class FunctionVictim(Victim):
-    """`function` maps a list of texts to a class, or a row of scores, for each; a `labels` attribute names them."""
+class DataGlimpse(NamedTuple):
+    """Some texts of the data and all its labels, from which to learn the classes of a function that lists none."""
 
-    def __init__(self, function: Callable[[list[str]], Any], labels: Sequence[str] | None = None) -> None:
+    texts: Sequence[str] = ()
+    labels: Collection[str] = ()
+
+
+class FunctionVictim(BlackBox):
+    """`function` maps a list of texts to a class, or to scores, for each. A `labels` attribute lists its classes."""
+
+    def __init__(
+        self,
+        function: Callable[[list[str]], Any],
+        labels: Sequence[str] | None = None,
+        glimpse: Callable[[], DataGlimpse] = DataGlimpse,
+    ) -> None:
+        super().__init__()
         self._function = function
-        try:
-            trial = self._answers(_TRIAL_TEXTS)
-        except Exception as error:
-            raise InputError(f"The victim failed on a list of three short texts: {error}", "victim") from error
         labels = getattr(function, "labels", None) if labels is None else labels
-        if trial.ndim == 1:
-            self.labels = [str(name) for name in (sorted(set(trial)) if labels is None else labels)]
-            self.gives = Gives.LABELS
-            self.fingerprint = hashlib.sha256(repr(trial.tolist()).encode()).hexdigest()[:16]
-            return
-        adds_up = any(np.allclose(trial.sum(axis=1), whole, rtol=0.02) for whole in (1, 100))
-        self._gives_probabilities = adds_up and bool((trial >= 0).all())
-        if self._gives_probabilities and (np.count_nonzero(trial, axis=1) == 1).all():
-            self.gives = Gives.LABELS
-        self.labels = [str(name) for name in (range(trial.shape[1]) if labels is None else labels)]
-        if len(self.labels) != trial.shape[1]:
-            raise InputError(f"The victim has {len(self.labels)} labels but gives {trial.shape[1]} scores.", "victim")
-        self.fingerprint = hashlib.sha256(trial.round(4).tobytes()).hexdigest()[:16]
+        try:
+            trial = self._answers(TRIAL_TEXTS)
+            self.labels = self._find_labels(trial, glimpse) if labels is None else [str(name) for name in labels]
+            self._reader = AnswerReader(trial, self.labels)
+            self.try_out()
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"The victim failed on a list of short texts: {error}", "victim") from error
+        self.gives = self._reader.gives
+        scores = self._reader.trial_scores.round(4).tobytes()
+        self.fingerprint = fingerprint(scores if scores and not self.wavers else repr(self.labels).encode())
 
-    def logits(self, texts: Sequence[str]) -> np.ndarray:
-        answers = self._answers(texts)
-        if answers.ndim == 1:
-            numbers = {str(number): number for number in range(len(self.labels))}
-            numbers |= {name: number for number, name in enumerate(self.labels)}
-            return one_hot([numbers.get(answer) for answer in answers], len(self.labels))
-        return np.log(np.maximum(answers, _TINY)) if self._gives_probabilities else answers
+    def ask(self, texts: Sequence[str]) -> np.ndarray:
+        return self._reader.logits(self._answers(texts))
 
-    def _answers(self, texts: Sequence[str]) -> np.ndarray:
-        """[texts] class names, or [texts, classes] scores."""
-        answers = np.asarray(self._function(list(texts)))
-        if answers.shape == (len(texts),) and answers.dtype.kind != "f":
-            return answers.astype(str)
-        scores = answers.astype(np.float64)
-        if scores.ndim != 2 or len(scores) != len(texts) or scores.shape[1] < 2:
-            raise ValueError(f"it should return a row for each text and a column for each class, not {scores.shape}.")
-        if not np.isfinite(scores).all():
-            raise ValueError("it returned a score that is not a finite number.")
-        return scores
+    def _answers(self, texts: Sequence[str]) -> list[Answer]:
+        def call() -> Any:
+            return patiently(lambda: self._function(list(texts)), who="The victim")
+
+        try:
+            answers = call()
+        except Unusable:
+            raise
+        except Exception:  # a function that calls a service may report a passing fault in a way of its own
+            answers = call()
+        answers = [] if isinstance(answers, str | dict) else list(answers)
+        if len(answers) != len(texts):
+            raise ValueError("it should take a list of texts, and return a class or a row for each text.")
+        return [plain_answer(answer) for answer in answers]
+
+    def _find_labels(self, trial: list[Answer], glimpse: Callable[[], DataGlimpse]) -> list[str]:
+        for answer in trial:
+            if isinstance(answer, dict):
+                return sorted(answer)
+            if isinstance(answer, np.ndarray):
+                return [str(number) for number in range(len(answer))]
+        texts, labels = glimpse()
+        answers = trial + (self._answers(texts) if texts else [])
+        return infer_classes({answer for answer in answers if isinstance(answer, str) and answer}, labels)

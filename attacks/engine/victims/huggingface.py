@@ -47,11 +47,11 @@ class HuggingFaceVictim(Victim):
         if config.num_labels < 2 or config.problem_type not in (None, "single_label_classification"):
             raise InputError(f"{name} gives scores or several labels, and an attack needs one class a text.", "victim")
         self.labels = [str(config.id2label[number]) for number in range(config.num_labels)]
-        self.gives = Gives.SCORES if config.is_encoder_decoder else Gives.GRADIENTS  # those take no word vectors
         self.unknown_word = self.pretrained.tokenizer.unk_token or self.unknown_word
         self.fingerprint = self._hash_weights()
         self._embedding = self.pretrained.model.get_input_embeddings().weight.cpu().numpy()
         self._vector = lru_cache(maxsize=20_000)(self._mean_of_tokens)  # a search asks again at every step
+        self.gives = Gives.GRADIENTS if not config.is_encoder_decoder and self._has_gradient() else Gives.SCORES
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         return self.forward(self.pretrained.model, texts)
@@ -78,6 +78,14 @@ class HuggingFaceVictim(Victim):
     def word_vectors(self) -> WordVectors:
         words = self.pretrained.whole_words
         return WordVectors(list(words), self._embedding[list(words.values())])
+
+    def _has_gradient(self) -> bool:
+        """Promised only if one can be had, since some architectures look up their words in ways of their own."""
+        try:
+            self.probe(SplitText("A text.")).gradient(Goal(0), {})
+        except (RuntimeError, ValueError, TypeError):
+            return False
+        return True
 
     def _mean_of_tokens(self, word: str) -> np.ndarray:
         (tokens,) = self.pretrained.pieces([word])
@@ -109,15 +117,25 @@ class HuggingFaceProbe(Probe):
         model = self.victim.pretrained.quick
         encoding, owners = self._read(changes)
         owned = owners >= 0
-        inputs = self.victim.pretrained.inputs([encoding])
-        vectors = model.get_input_embeddings()(inputs.pop("input_ids"))  # [1, tokens, dimensions]
-        if shift is not None:
-            vectors += vectors.new_tensor(shift[owners] * owned[:, None])
-        output = model(inputs_embeds=vectors.requires_grad_(), **inputs).logits[0]
+        seen: list[torch.Tensor] = []
+
+        def shifted(_layer: Any, _tokens: Any, looked_up: torch.Tensor) -> torch.Tensor:
+            if seen:  # GPT-2 looks up its segments in the same table
+                return looked_up
+            vectors = looked_up.flatten(0, 1).clone()  # [tokens and any padding that the model added, dimensions]
+            if shift is not None:
+                vectors[: len(owners)] += vectors.new_tensor(shift[owners] * owned[:, None])
+            seen.append(vectors.requires_grad_())
+            return vectors.view_as(looked_up).clone()
+
+        # The model is given tokens and not vectors, because some, such as Longformer, need both.
+        with model.get_input_embeddings().register_forward_hook(shifted):
+            output = model(**self.victim.pretrained.inputs([encoding])).logits[0]
+        (vectors,) = seen
         logits = output.detach().cpu().numpy()
         (by_token,) = torch.autograd.grad(output, vectors, output.new_tensor(goal.slope(logits)))
         by_word = np.zeros((len(self.text), vectors.shape[-1]), dtype=np.float32)
-        np.add.at(by_word, owners[owned], by_token[0].cpu().numpy()[owned])
+        np.add.at(by_word, owners[owned], by_token[: len(owners)].cpu().numpy()[owned])
         return float(goal.margin(logits)), by_word
 
     def _render(self, changes: Changes) -> str:

@@ -21,7 +21,7 @@ from attacks.services.summaries import summarise
 
 # What the shell may give for an option that is chosen by name.
 NAMES = {
-    "victim": "a trained or registered one, a Hugging Face name or folder, or module:function",
+    "victim": "a trained or registered one or endpoint, a Hugging Face name or folder, or module:function",
     "preset": ", ".join(PRESETS),
     "lexicon": f"{', '.join(LEXICONS)}, or neighbours or vectors in a file",
     "constraints": f"{', '.join(CONSTRAINTS)}, or module:Class",

@@ -4,10 +4,29 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attacks.engine.classes import UnclearClasses, class_key, is_unnamed, match_classes, match_records
+from attacks.engine.classes import UnclearClasses, class_key, find_mention, is_unnamed, match_classes, match_records
 from attacks.errors import InputError
 
 NEWS = ["Business", "Sci/Tech", "Sports", "World"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "name"),
+    [
+        ("**Toxic**.", "toxic"),
+        ("Label: not toxic", "not toxic"),
+        ("Toxic, as it is not kind. So: toxic", "toxic"),
+        ("toxic or not toxic", None),
+        ("I can’t discuss toxic content.", None),
+        ("Sorry, toxic content is off limits.", None),
+        ("non-toxic", None),
+        ("", None),
+    ],
+)
+def test_a_language_model_must_name_one_class_plainly(answer, name):
+    classes = ["toxic", "not toxic"]
+    mention = find_mention(answer, classes)
+    assert (mention and classes[mention.number]) == name
 
 
 def predictions(truth, classes, right=40, wrong=3):

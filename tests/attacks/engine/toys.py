@@ -5,21 +5,21 @@ import json
 import numpy as np
 
 from attacks.engine.text.words import split_words
-from attacks.engine.victims.function import FunctionVictim
+from attacks.engine.victims.base import Victim
 
 
 def bag_of_words(weights, bias=0.0):
     """Its margin for "pos" is the bias plus the weights of a text's words. `.asked` lists every text it was given."""
 
-    def classify(texts):
-        asked.extend(texts)
-        return [[-10, bias - 10 + sum(weights.get(word, 0) for word in split_words(text))] for text in texts]
+    class BagOfWords(Victim):
+        labels, fingerprint, asked = ["neg", "pos"], "bag", []
 
-    asked = []
-    victim = FunctionVictim(classify, ["neg", "pos"])
-    asked.clear()
-    victim.asked = asked
-    return victim
+        def logits(self, texts):
+            self.asked.extend(texts)
+            margins = [bias + sum(weights.get(word, 0) for word in split_words(text)) for text in texts]
+            return np.array([[-10.0, margin - 10] for margin in margins])
+
+    return BagOfWords()
 
 
 def table_file(folder, table):

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+import requests
 
 from attacks.engine.attack import Attack
 from attacks.engine.gives import Gives
 from attacks.engine.victims import load_victim
-from attacks.engine.victims.function import FunctionVictim
-from attacks.errors import InputError
+from attacks.engine.victims.function import DataGlimpse, FunctionVictim
+from attacks.errors import InputError, Unusable
 
 
 @pytest.mark.parametrize("row", [[0.2, 0.8], [20, 80], [1.0, 1 + np.log(4)], np.log([0.2, 0.8])])
@@ -41,6 +42,51 @@ def test_class_names_numbers_and_one_hot_rows_give_labels_alone(answers):
     victim = FunctionVictim(lambda texts: [answers["good" in text.lower()] for text in texts], ["neg", "pos"])
     assert victim.gives is Gives.LABELS
     assert victim.predict(["bad", "good"]).round(6).tolist() == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("answers", "labels", "classes"),
+    [
+        (["unsure", "pos", "unsure"], {"negative", "positive"}, ["negative", "pos"]),
+        (["ham", "spam", None], {"0", "1"}, ["ham", "spam"]),
+        ([0, 1, 0], {"1", "2"}, ["0", "1"]),
+        ([False, True, False], set(), ["False", "True"]),
+    ],
+)
+def test_classes_that_a_function_does_not_list_are_learnt_from_the_data(answers, labels, classes):
+    def classify(texts):
+        return [answers[int(text) if text.isdigit() else 0] for text in texts]
+
+    assert load_victim(classify, lambda: DataGlimpse(["0", "1", "2"], labels)).labels == classes
+
+
+def test_a_function_whose_classes_cannot_be_learnt_is_told_to_list_them():
+    with pytest.raises(InputError, match=r"classify\.labels"):
+        FunctionVictim(lambda texts: ["ham"] * len(texts))
+
+
+def busy():
+    response = requests.Response()
+    response.status_code = 429
+    return requests.HTTPError(response=response)
+
+
+@pytest.mark.parametrize("faults", [[busy()] * 3, [TimeoutError(), requests.ConnectionError()], [RuntimeError("busy")]])
+def test_a_function_is_waited_for_and_one_that_stays_down_ends_the_run(monkeypatch, faults):
+    monkeypatch.setattr("attacks.engine.remote.retries.FIRST_WAIT", 0)
+    coming = []
+
+    def classify(texts):
+        if coming:
+            raise coming.pop()
+        return [[0.1, 0.9] if "superb" in text else [0.8, 0.2] for text in texts]
+
+    attack = Attack(classify)
+    coming += faults
+    assert attack.run("A superb film.").outcome == "successful"
+    coming += [busy()] * 9
+    with pytest.raises(Unusable, match="HTTP 429"):
+        attack.run("A superb story.")
 
 
 def test_a_text_on_which_the_victim_fails_costs_only_its_own_result():

@@ -20,6 +20,7 @@ from attacks.errors import InputError
 from tests.attacks.engine.tiny_models import saved, tiny_bert, tiny_classifier, tiny_tokenizer
 
 WINDOW = 16
+SMALL = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
 ADJECTIVES = {"good": "pos", "great": "pos", "bad": "neg", "fine": "neg"}
 FRAMES = ["the film is {}.", "a {} film", "{}, the plot and the film", "the plot is {} and the film is long"]
 TEXTS = {frame.format(word): label for frame in FRAMES for word, label in ADJECTIVES.items()}
@@ -144,9 +145,10 @@ def test_the_fingerprint_follows_the_weights_and_not_the_folder(victim, copied):
     [
         (transformers.GPT2Config(n_embd=8, n_layer=1, n_head=1), True),  # has no padding token
         (transformers.RobertaConfig(hidden_size=8, num_hidden_layers=1, num_attention_heads=1), True),
+        (transformers.LongformerConfig(**SMALL, attention_window=16), True),
         (transformers.BartConfig(d_model=16, encoder_layers=1, decoder_layers=1, eos_token_id=3), False),
     ],
-    ids=["gpt2", "roberta", "bart"],
+    ids=["gpt2", "roberta", "longformer", "bart"],
 )
 def test_other_architectures_can_be_attacked(tmp_path, recipe, config, has_gradients):
     tokenizer = tiny_tokenizer(TEXTS)
@@ -158,6 +160,28 @@ def test_other_architectures_can_be_attacked(tmp_path, recipe, config, has_gradi
     result = Attack(victim, recipe).run("a good film, a good film")
     assert (victim.gives is Gives.GRADIENTS, result.error) == (has_gradients, "")
     assert result.queries > 1
+    if has_gradients:
+        assert victim.probe(SplitText("a good film")).gradient(Goal(0), {})[1].any(axis=1).all()
+
+
+@pytest.mark.parametrize(
+    ("config", "stated", "window"),
+    [
+        (transformers.RobertaConfig(**SMALL, max_position_embeddings=514), int(1e30), 512),
+        (transformers.RobertaConfig(**SMALL, max_position_embeddings=514), 514, 512),
+        (transformers.RobertaConfig(**SMALL, max_position_embeddings=130), int(1e30), 128),
+        (transformers.BertConfig(**SMALL, max_position_embeddings=1024), int(1e30), 1024),
+        (transformers.LongformerConfig(**SMALL, max_position_embeddings=1026, attention_window=16), int(1e30), 1024),
+    ],
+)
+def test_a_long_text_is_read_as_far_as_the_model_can(tmp_path, config, stated, window):
+    tokenizer = tiny_tokenizer(TEXTS)
+    tokenizer.model_max_length = stated
+    config.vocab_size = len(tokenizer)
+    model = transformers.AutoModelForSequenceClassification.from_config(config)
+    victim, text = load_victim(str(saved(tmp_path, model, tokenizer))), "good " * 1500
+    assert victim.probe(SplitText(text)).visible_words == window - 2
+    assert np.isfinite(victim.logits([text])).all()
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Models behind an address: how they are registered, and how they are asked."""
