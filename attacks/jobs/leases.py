@@ -52,6 +52,10 @@ class Lease:
         """For the next attempt to find in `job.result`, should this one die."""
         self._update(result=note)
 
+    def hand_back(self) -> None:
+        """When told to stop. That says nothing against the job, so the attempt does not count."""
+        self.held.update(status=Status.WAITING, attempt=F("attempt") - 1, due_at=timezone.now(), done=0, result={})
+
     @contextmanager
     def saving(self) -> Iterator[None]:
         """A transaction that is entered only if this attempt still owns the job."""

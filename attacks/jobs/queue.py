@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from celery import current_app
+from celery.exceptions import WorkerShutdown
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -24,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 HEAD_START = timedelta(seconds=2)
+SECONDS_BETWEEN_LOOKS = 1
 SECONDS_WITHOUT_BROKER = 3  # after a failure, so that a request that starts ten runs waits out one timeout, not ten
 
 _broker_failed_at = float("-inf")
@@ -85,6 +87,9 @@ def work(job_id: int, *, when_stuck: Callable[[], object] = lambda: None) -> Non
             import_string(settings.JOB_HANDLERS[lease.job.kind])(lease)
     except LeaseLost:
         pass
+    except (KeyboardInterrupt, WorkerShutdown):
+        lease.hand_back()
+        raise
     except InputError as error:
         _fail(lease.held, str(error))
     except ValidationError as error:
@@ -116,11 +121,26 @@ def sweep() -> None:
         overdue.update(due_at=timezone.now() + settings.JOB_LEASE)
 
 
-def awaited() -> list[int]:
+def awaited(*, other_than: str = "") -> list[int]:
     """Waiting jobs that belong to no group, such as an upload's preview: someone is watching their page."""
     # A younger one may be about to be done by the process that made it.
     waiting = Job.objects.standalone().filter(status=Status.WAITING, created_at__lt=timezone.now() - HEAD_START)
-    return list(waiting.values_list("pk", flat=True))
+    return list(waiting.exclude(kind=other_than).values_list("pk", flat=True))
+
+
+def making_way(lease: Lease) -> Callable[[int, int], None]:
+    """`lease.report`, for a long job that cannot be cut into chunks. It pauses there to do the awaited jobs."""
+    looked_at = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal looked_at
+        lease.report(done, total)
+        if time.monotonic() - looked_at > SECONDS_BETWEEN_LOOKS:
+            for job_id in awaited(other_than=lease.job.kind):
+                work(job_id)
+            looked_at = time.monotonic()
+
+    return report
 
 
 def workers_missing() -> bool:

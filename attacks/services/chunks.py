@@ -22,9 +22,9 @@ class SampledText(NamedTuple):
 
 def attack_chunk(lease: Lease) -> None:
     run = run_of(lease)
-    entries = [SampledText(*entry) for entry in lease.job.arguments["places"]]
-    if lease.job.attempt > 1 and len(entries) > 1:
-        return _retry_one_by_one(lease, run, entries)
+    entries = _still_to_do(run, [SampledText(*entry) for entry in lease.job.arguments["places"]])
+    if lease.job.attempt > 1 and len(lease.job.arguments["places"]) > 1:
+        return _retry_one_by_one(lease, entries)
     bodies = dict(Text.objects.filter(pk__in=[entry.text_id for entry in entries]).values_list("pk", "body"))
     wanted = _successes_wanted(run, entries[0].position)
     unsaved: list[Example] = []
@@ -53,12 +53,16 @@ def attack_chunk(lease: Lease) -> None:
     return None
 
 
-def _retry_one_by_one(lease: Lease, run: Run, entries: list[SampledText]) -> None:
+def _still_to_do(run: Run, entries: list[SampledText]) -> list[SampledText]:
+    """A worker that died or was stopped may have saved some, though never the last."""
+    span = entries[0].position, entries[-1].position
+    saved = set(run.examples.filter(position__range=span).values_list("position", flat=True))
+    return [entry for entry in entries if entry.position not in saved]
+
+
+def _retry_one_by_one(lease: Lease, left: list[SampledText]) -> None:
     """If one text is what killed the worker, it will now cost only its own example."""
     with lease.finishing():
-        span = entries[0].position, entries[-1].position
-        saved = set(run.examples.filter(position__range=span).values_list("position", flat=True))
-        left = [entry for entry in entries if entry.position not in saved]
         queue.enqueue_all([Job(kind="chunk", group=lease.job.group, arguments={"places": [entry]}) for entry in left])
 
 

@@ -7,6 +7,7 @@ from django.conf import settings
 
 from attacks.engine.victims.cnn.training import train_cnn
 from attacks.errors import InputError
+from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.models import Dataset, TrainedVictim
 from attacks.services.victims import check_training
@@ -35,6 +36,6 @@ def train_victim(lease: Lease) -> None:
     dataset = Dataset.objects.ready().filter(pk=arguments.pop("dataset")).first()
     if dataset is None:
         raise InputError("The data set was deleted.")
-    victim = fit_victim(dataset=dataset, progress=lease.report, **arguments)
+    victim = fit_victim(dataset=dataset, progress=queue.making_way(lease), **arguments)
     with lease.finishing({"victim": victim.name}):
         store(victim)

@@ -6,11 +6,14 @@ import os
 import time
 
 from django.conf import settings
+from django.core.files.base import ContentFile
 
-from attacks.models import Dataset, Run
+from attacks.jobs.queue import enqueue
+from attacks.models import Dataset, Job, Run
 from attacks.services.exports import export_run
 from attacks.services.imports.texts import import_texts
 from attacks.services.runs import cancel_run, start_runs
+from attacks.services.uploads import start_import, store_upload
 from tests.samples import TROUBLE, as_csv, black_box, reviews
 
 TEXTS = 40  # eight chunks of five
@@ -52,3 +55,13 @@ def cancel():
 
 def examples():
     return [json.loads(line) for line in b"".join(export_run(Run.objects.get(), "jsonl").blocks).splitlines()]
+
+
+def start_endless_training():
+    dataset = import_texts(file=io.BytesIO(as_csv(ROWS)), name="reviews")["dataset"]
+    enqueue(kind="train", arguments={"dataset": dataset, "name": "slow", "vectors": "", "epochs": 10**6})
+
+
+def start_large_import():
+    file = ContentFile(as_csv((f"{n} " + "word " * 200, n % 2) for n in range(1500)), "large.csv")
+    assert isinstance(start_import(store_upload(file=file, kind="texts"), name="large"), Job)

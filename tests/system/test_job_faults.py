@@ -7,6 +7,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from attacks.jobs.queue import MAX_ATTEMPTS
 from tests.samples import TROUBLE
 from tests.system import runs
 from tests.system.installation import Installation, wait_until
@@ -170,3 +171,31 @@ def test_cancelling_a_run_frees_a_worker_that_hangs_on_a_text(on_sqlite):
     on_sqlite.call(runs.start)
     wait_until(lambda: on_sqlite.query("SELECT 1 FROM attacks_run WHERE status = 'done'"), 240)
     assert not psutil.pid_exists(hanging)
+
+
+def test_a_worker_that_is_stopped_in_the_middle_of_a_chunk_hands_it_back(installation, undisturbed):
+    worker = prepare(installation).start("worker")
+    installation.call(runs.start)
+    stalled_worker(installation)
+    assert worker.interrupt() == 0
+    assert installation.query("SELECT DISTINCT status, attempt FROM attacks_job WHERE status != 'done'") == [
+        ("waiting", 0)
+    ]
+    installation.serve()
+    assert finished_examples(installation) == undisturbed
+
+
+def test_a_training_makes_way_for_an_upload_and_outlasts_any_number_of_ctrl_cs(installation):
+    prepare(installation).call(runs.start_endless_training)
+    training = "SELECT status, attempt FROM attacks_job WHERE kind = 'train'"
+    for _ in range(MAX_ATTEMPTS):
+        server = installation.start("serve", "--port", 0)
+        wait_until(lambda: installation.query(training) == [("running", 1)])
+        assert server.interrupt() == 0
+        assert installation.query(training) == [("waiting", 0)]
+
+    installation.serve()
+    wait_until(lambda: installation.query(f"{training} AND done > 0"))
+    installation.call(runs.start_large_import)
+    wait_until(lambda: installation.query("SELECT 1 FROM attacks_dataset WHERE name = 'large' AND ready"))
+    assert installation.query(training) == [("running", 1)]
