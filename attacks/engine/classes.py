@@ -119,13 +119,7 @@ def match_classes(
     Names and order are only presumed, and give way to a question if the predictions contradict them.
     """
     labels = sorted(labels)
-    by_hand = _by_hand(labels, classes, chosen)
-    left = [label for label in labels if label not in by_hand]
-    presumed = _by_name(left, classes)
-    if len(presumed) < len(left):
-        # Data numbered from 1 shares most of its numbers with a victim numbered from 0, and none of their meanings.
-        named = {label: name for label, name in presumed.items() if not is_unnamed(label)}
-        presumed = named if named or by_hand else _by_order(left, classes)
+    by_hand, presumed = _without_predictions(labels, classes, chosen)
     _check_not_swapped(presumed, predictions)
 
     settled = presumed | by_hand
@@ -138,6 +132,18 @@ def match_classes(
             f"It is not clear which of the victim's classes ({_some(classes)}) these labels mean: {_some(unclear)}."
         )
     return {label: settled[label] for label in labels}
+
+
+def check_enough_classes(labels: Collection[str], classes: Sequence[str], chosen: Mapping[str, str]) -> None:
+    """Refuses what `match_classes` would, whatever the predictions: they give each label a class of its own."""
+    by_hand, presumed = _without_predictions(sorted(labels), classes, chosen)
+    settled = presumed | by_hand
+    if len(labels) - len(settled) > len(set(classes) - set(settled.values())):
+        raise InputError(
+            f"The victim has too few classes ({_some(classes)}) for the labels {_some(sorted(labels))}. "
+            "Choose or train another victim, or give each label its class in a class map.",
+            "victim",
+        )
 
 
 def match_records(labels: Collection[str], others: Collection[str], both: Evidence) -> ClassMap:
@@ -155,6 +161,20 @@ def in_words(class_map: Mapping[str, str]) -> str:
     if all(label == name for label, name in class_map.items()):
         return ""
     return _some([f"{label}={name}" for label, name in class_map.items()], most=30)
+
+
+def _without_predictions(
+    labels: Sequence[str], classes: Sequence[str], chosen: Mapping[str, str]
+) -> tuple[ClassMap, ClassMap]:
+    """What was chosen by hand, and what names and order let us presume."""
+    by_hand = _by_hand(labels, classes, chosen)
+    left = [label for label in labels if label not in by_hand]
+    presumed = _by_name(left, classes)
+    if len(presumed) < len(left):
+        # Data numbered from 1 shares most of its numbers with a victim numbered from 0, and none of their meanings.
+        named = {label: name for label, name in presumed.items() if not is_unnamed(label)}
+        presumed = named if named or by_hand else _by_order(left, classes)
+    return by_hand, presumed
 
 
 def _by_hand(labels: Sequence[str], classes: Sequence[str], chosen: Mapping[str, str]) -> ClassMap:

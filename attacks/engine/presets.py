@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from attacks.engine.needs import Need, fetched, nltk_data, transformers
 from attacks.engine.search.methods import Parameter, Value
 
 
@@ -10,6 +11,7 @@ class Part(NamedTuple):
     summary: str
     path: str  # "module:Class"
     setting: Parameter | None = None  # given as "name=value"
+    needs: tuple[Need, ...] = ()
 
 
 class Preset(NamedTuple):
@@ -24,11 +26,14 @@ LEXICONS = {
     "wordnet": Part("The bundled synonyms, from WordNet.", "attacks.engine.candidates.wordnet:WordNetLexicon"),
     "victim": Part("Neighbours in the victim's own embedding.", "attacks.engine.candidates.nearest:VictimLexicon"),
     "counter-fitted": Part(
-        "Counter-fitted neighbours; fetch them first.", "attacks.engine.candidates.table:CounterFittedLexicon"
+        "Counter-fitted neighbours; fetch them first.",
+        "attacks.engine.candidates.table:CounterFittedLexicon",
+        needs=(fetched("counter-fitted"),),
     ),
     "masked-lm": Part(
         "Words that a masked language model would put in the same place.",
         "attacks.engine.candidates.masked_lm:MaskedLmLexicon",
+        needs=(transformers,),
     ),
 }
 
@@ -53,6 +58,7 @@ CONSTRAINTS = {
         "Keep the candidates that a masked language model finds likeliest.",
         f"{_HERE}.context:ContextFilter",
         Parameter(4, "Candidates kept for each word, of twice as many.", 1, 1000),
+        needs=(transformers,),
     ),
     "antonyms": Part("Never swap a word for its opposite.", f"{_HERE}.meaning:NoAntonyms"),
     "embedding-distance": Part(
@@ -64,9 +70,12 @@ CONSTRAINTS = {
         "Keep the meaning close, by a sentence encoder.",
         f"{_HERE}.sentence:SentenceSimilarity",
         Parameter(0.9, "Smallest cosine.", -1, 1),
+        needs=(transformers,),
     ),
-    "only-entities": Part("Swap only named entities, and only for others.", f"{_HERE}.entities:OnlyEntities"),
-    "protect-entities": Part("Leave named entities alone.", f"{_HERE}.entities:ProtectEntities"),
+    "only-entities": Part(
+        "Swap only named entities, and only for others.", f"{_HERE}.entities:OnlyEntities", needs=(nltk_data,)
+    ),
+    "protect-entities": Part("Leave named entities alone.", f"{_HERE}.entities:ProtectEntities", needs=(nltk_data,)),
 }
 
 PAPER_COSINE = 0.9848

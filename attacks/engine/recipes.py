@@ -98,7 +98,7 @@ def parse_constraint(spec: str) -> tuple[str, tuple[Value, ...]]:
         return spec, ()
     name, _, value = spec.partition("=")
     _check_name(name, CONSTRAINTS, "constraint", "constraints")
-    _, path, setting = CONSTRAINTS[name]
+    path, setting = CONSTRAINTS[name].path, CONSTRAINTS[name].setting
     if setting is None:
         if value:
             raise InputError(f"The constraint {name} takes no value.", "constraints")

@@ -15,6 +15,7 @@ from attacks.jobs import queue
 from attacks.jobs.leases import Lease, LeaseLost
 from attacks.models import UNFINISHED, Dataset, JobGroup, Run, Status
 from attacks.services import catalogue
+from attacks.services.feasibility import check_run
 from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
 
@@ -58,6 +59,7 @@ def start_runs(
             **columns,
         )
         run.full_clean()
+        check_run(run)
         run.save()
         queue.enqueue(kind="sample", arguments={"texts_of": texts_of.pk} if texts_of else {}, group=run.job_group)
         runs.append(run)

@@ -8,6 +8,7 @@ from itertools import accumulate
 import nltk
 from nltk.chunk.named_entity import Maxent_NE_Chunker
 
+from attacks.engine.needs import NO_NLTK_DATA
 from attacks.engine.resources import resource_place
 from attacks.engine.text.passages import passage_parts
 from attacks.engine.text.spans import Variant
@@ -57,4 +58,4 @@ def chunker() -> Chunker:
     try:
         return Chunker()
     except LookupError as error:
-        raise InputError("The entity constraints need NLTK's data. Run: advstudy fetch nltk", "constraints") from error
+        raise InputError(NO_NLTK_DATA, "constraints") from error

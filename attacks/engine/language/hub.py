@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from attacks.engine.needs import NO_TRANSFORMERS
 from attacks.errors import InputError
 
 # Settings, vocabularies and tensors: neither code nor pickles ever reach the disk.
@@ -18,7 +19,7 @@ def optional(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise InputError("Hugging Face models need an optional extra: run 'scripts/setup transformers'.") from error
+        raise InputError(NO_TRANSFORMERS) from error
 
 
 def model_folder(name: str) -> Path:

@@ -1,0 +1,88 @@
+"""Refusing a run that must fail, before it starts and without loading a model.
+
+A new part names what it `needs` in its registry, a new kind of victim gives an `Outline`, and any other rule is one
+more function in `CHECKS`.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+
+from attacks.engine.classes import check_enough_classes, find_class
+from attacks.engine.needs import Need
+from attacks.engine.recipes import CONSTRAINTS, LEXICONS, Recipe
+from attacks.engine.victims.outline import Outline, outline_of
+from attacks.errors import InputError
+from attacks.models import Dataset, Run, TrainedVictim
+from attacks.services import catalogue
+
+
+def check_run(run: Run) -> None:
+    victim = outline(run.victim)
+    recipe = Recipe(**run.recipe).for_victim(victim.gives)
+    for check in CHECKS:
+        check(run, recipe, victim)
+
+
+def outline(name: str) -> Outline:
+    if labels := TrainedVictim.objects.filter(name=name).values_list("labels", flat=True).first():
+        return Outline(labels)
+    return outline_of(settings.VICTIMS.get(name, name))
+
+
+def victim_for(dataset: Dataset) -> str | None:
+    """The first on offer that may have a class for each of its labels."""
+    for name in catalogue.victims():
+        with suppress(InputError):
+            _check_classes(dataset, outline(name), {})
+            return name
+    return None
+
+
+def _check_classes(dataset: Dataset, victim: Outline, class_map: dict[str, str]) -> None:
+    if victim.classes:
+        check_enough_classes(dataset.labels.keys() - {""}, victim.classes, class_map)
+
+
+def _labels_fit(run: Run, recipe: Recipe, victim: Outline) -> None:
+    _check_classes(run.dataset, victim, run.class_map)
+
+
+def _target_is_a_class(run: Run, recipe: Recipe, victim: Outline) -> None:
+    if victim.classes and recipe.target is not None:
+        find_class(recipe.target, victim.classes)
+
+
+def _lexicon_exists(run: Run, recipe: Recipe, victim: Outline) -> None:
+    spec = settings.LEXICONS.get(recipe.lexicon, recipe.lexicon)
+    if recipe.lexicon in settings.LEXICONS and spec not in LEXICONS and not Path(spec).expanduser().is_file():
+        raise InputError(f"The file that ADVSTUDY_LEXICONS gives for {recipe.lexicon} is missing.", "lexicon")
+
+
+def _needs_are_met(run: Run, recipe: Recipe, victim: Outline) -> None:
+    for field, name, needs in _parts(run, recipe, victim):
+        for need in needs:
+            try:
+                need()
+            except InputError as error:
+                raise InputError(f"{name} cannot run here. {error}", field) from error
+
+
+def _parts(run: Run, recipe: Recipe, victim: Outline) -> Iterator[tuple[str, str, tuple[Need, ...]]]:
+    """Each with the option that brought it in."""
+    yield "victim", run.victim, victim.needs
+    if lexicon := LEXICONS.get(recipe.lexicon):
+        yield "lexicon" if run.recipe["lexicon"] else "preset", recipe.lexicon, lexicon.needs
+    for spec in recipe.constraints:
+        if constraint := CONSTRAINTS.get(name := spec.partition("=")[0]):
+            yield "constraints" if spec in run.recipe["constraints"] else "preset", name, constraint.needs
+
+
+CHECKS: list[Callable[[Run, Recipe, Outline], None]] = [
+    _labels_fit,
+    _target_is_a_class,
+    _lexicon_exists,
+    _needs_are_met,
+]
