@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from operator import itemgetter
 from typing import Any
 
@@ -48,10 +48,15 @@ def filter_answers(
             raise InputError(f"There is no task “{task}”. Choose from: {', '.join(TASKS)}.", "task")
         answers = answers.filter(task=TASKS[task].code)
     if since:
-        answers = answers.filter(answered_at__gte=since)
+        answers = answers.filter(answered_at__gte=_storable(since))
     if until:
-        answers = answers.filter(answered_at__lt=until)
+        answers = answers.filter(answered_at__lt=_storable(until))
     return answers
+
+
+def _storable(moment: datetime) -> datetime:
+    """The database wants UTC, in which the calendar's first and last hours may have no date."""
+    return min(max(moment, datetime.min.replace(tzinfo=UTC)), datetime.max.replace(tzinfo=UTC))
 
 
 def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | None = None) -> RowStream:

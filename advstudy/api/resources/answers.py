@@ -1,9 +1,11 @@
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -20,13 +22,21 @@ from annotation.reports.rows import AnswerRow
 from attacks.errors import InputError
 
 
+class MomentField(serializers.DateTimeField):
+    def enforce_timezone(self, value: datetime) -> datetime:
+        try:
+            return super().enforce_timezone(value)
+        except OverflowError:  # from its check for a change of clocks, at either end of the calendar
+            return timezone.make_aware(value)
+
+
 class StudyAnswerQuery(serializers.Serializer):
     """No filter set, since the dashboard filters answers by the same `filter_answers`."""
 
     method = serializers.CharField(required=False, help_text=f"As in the study; `{ORIGINAL}` for unchanged texts.")
     task = serializers.ChoiceField(list(TASKS), required=False)
-    since = serializers.DateTimeField(required=False, help_text="Answered at or after this time.")
-    until = serializers.DateTimeField(required=False, help_text="Answered before this time.")
+    since = MomentField(required=False, help_text="Answered at or after this time.")
+    until = MomentField(required=False, help_text="Answered before this time.")
     texts = serializers.BooleanField(default=False, help_text="Add each answer's texts.")
     cursor = cursor_field()
 

@@ -6,7 +6,9 @@ from datetime import timedelta
 
 import pandas as pd
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection, transaction
+from django.urls import reverse
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -109,3 +111,14 @@ def test_an_answer_that_commits_after_a_later_one_is_not_passed_over(api, monkey
         threading.Timer(0.3, may_commit.set).start()
         assert [row["rater"] for row in api.all("answers")] == ["V001", "V002"]
         writing.result()
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo", "America/Lima"])
+def test_the_ends_of_the_calendar_filter_nothing_out(api, client, settings, zone):
+    study = answered_study(10)
+    settings.TIME_ZONE = zone
+    ends = {"since": "0001-01-01T00:00", "until": "9999-12-31T23:59"}
+    assert api.get("answers.json", **ends) == api.get("answers.json")
+    client.force_login(User.objects.create_user("reader"))
+    url = reverse("dashboard:results_answers", args=[study.pk])
+    assert client.get(url, ends).getvalue() == client.get(url).getvalue()
