@@ -53,7 +53,7 @@ services:
     <<: *advstudy
     command: >-
       gunicorn advstudy.wsgi --bind 0.0.0.0:8000 --workers ${WEB_PROCESSES:-2} --threads 4
-      --preload --keep-alive 150 --no-control-socket
+      --worker-class advstudy.server.in_gunicorn.WebProcess --preload --keep-alive 150 --no-control-socket
     ports: ["127.0.0.1:8000:8000"] # the world comes in through a proxy
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health')"]
@@ -124,6 +124,7 @@ configs:
         reverse_proxy web:8000 {
           # A slow phone then keeps the proxy waiting, and not one of the web server's threads.
           request_buffers 64KB
+          response_buffers 1MB
           lb_try_duration 10s
         }
       }

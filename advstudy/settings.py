@@ -57,6 +57,7 @@ MIDDLEWARE = [
     "advstudy.server.proxy.forwarded_address",
     "django.middleware.security.SecurityMiddleware",
     "advstudy.server.request_size.refuse_oversized",
+    "advstudy.server.transfers.watch_responses",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -99,7 +100,6 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},  # it would log whatever was typed as a user name
         "gunicorn.error": {"handlers": ["stderr"]},  # its own handler would not redact
-        "waitress.queue": {"level": "ERROR"},
     },
 }
 
@@ -209,6 +209,7 @@ JOB_HANDLERS = {
 }
 JOB_GROUP_FAILURE_HANDLERS = {"run": "attacks.services.runs.fail_run"}
 SWEEPER_CHORES = [
+    "advstudy.server.disk.log_disk_trouble",
     "attacks.jobs.queue.sweep",
     "annotation.services.pool.sweep",
     "attacks.services.uploads.clear_abandoned",

@@ -30,9 +30,13 @@ def make_token(*, user: User, name: str, read_only: bool = False) -> tuple[Token
     return token, secret
 
 
-def use_token(secret: str) -> Token | None:
+def find_token(secret: str) -> Token | None:
     """The token with this secret, unless it was revoked or its user is switched off."""
-    token = Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+    return Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+
+
+def use_token(secret: str) -> Token | None:
+    token = find_token(secret)
     now = timezone.now()
     if token and (token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION):
         Token.objects.filter(pk=token.pk).update(last_used_at=now)

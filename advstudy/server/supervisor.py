@@ -11,15 +11,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
-from waitress import create_server
 
-from advstudy.server.request_size import LARGEST_REQUEST
+from advstudy.server.in_waitress import WebServer
 from attacks.errors import InputError
 from attacks.jobs.tasks import sweep_forever
 
-WEB_THREADS = 4
-SECONDS_TO_FINISH_A_JOB = 3
+SECONDS_TO_HAND_BACK_A_JOB = 10
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -35,16 +32,7 @@ def running(*, host: str, port: int, workers: int) -> Iterator[str]:
         threads = max(1, int(os.environ.get("OMP_NUM_THREADS", 1)) // max(workers, 1))
         for _ in range(workers):
             stack.callback(Worker(threads).stop)
-        server = create_server(
-            get_wsgi_application(),
-            sockets=[listener],
-            threads=WEB_THREADS,
-            connection_limit=1000,
-            max_request_body_size=LARGEST_REQUEST,
-            asyncore_use_poll=True,
-            clear_untrusted_proxy_headers=not settings.BEHIND_HTTPS_PROXY,
-        )
-        for loop in (server.run, sweep_forever):
+        for loop in (WebServer(listener).run, sweep_forever):
             threading.Thread(target=loop, daemon=True).start()
         name = socket.gethostname() if host in EVERY_ADDRESS else _in_url(host)
         with suppress(KeyboardInterrupt):
@@ -95,6 +83,6 @@ class Worker:
         self._watcher.join()
         self._process.terminate()
         with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-            self._process.wait(SECONDS_TO_FINISH_A_JOB)
+            self._process.wait(SECONDS_TO_HAND_BACK_A_JOB)
         self._process.kill()
         self._process.wait()

@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from advstudy.server.disk import disk_trouble
 from attacks.engine.metrics.placement import PLACEMENT_FIGURES, EditFigure
 from attacks.engine.text.edits import Edit, pieces
 from attacks.engine.text.words import readable
@@ -15,6 +16,7 @@ CONTEXT_CHARACTERS = 130
 
 register = template.Library()
 register.filter(readable)
+register.simple_tag(disk_trouble)
 register.simple_tag(workers_missing)
 
 

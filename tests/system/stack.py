@@ -75,6 +75,7 @@ class Stack(ExitStack):
             ),
             "HOME": str(self.installation.home),
             "ADVSTUDY_HOME": str(self.installation.home),
+            "PYTHONPATH": str(ROOT),
             "PYTHONUNBUFFERED": "1",
         }
 

@@ -145,3 +145,16 @@ def test_answers_keep_arriving_on_sqlite_all_through_a_large_import_and_run(lapt
             assert len(set(seen.values())) >= 4
     assert not load.retries
     load.check_nothing_lost_or_doubled(installation)
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux, to limit a running process")
+def test_a_full_disk_is_named(laptop, browser):
+    server, page = laptop.serve(), browser.new_page()
+    laptop.installation.sign_in(page, laptop.address)
+    for room, health in [(4096, (503, "disk full")), (psutil.RLIM_INFINITY, (200, "ok"))]:
+        psutil.Process(server.popen.pid).rlimit(psutil.RLIMIT_FSIZE, (room, psutil.RLIM_INFINITY))
+        reply = requests.get(f"{laptop.address}/health")
+        assert (reply.status_code, reply.text) == health
+        page.goto(f"{laptop.address}/admin/")
+        assert (f"The disk that holds {laptop.installation.home} is full" in page.content()) is not reply.ok
+        server.printed("(The disk that holds)")
