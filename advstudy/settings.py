@@ -115,7 +115,7 @@ else:
 if "sqlite" in database["ENGINE"]:
     # Without all of WAL, the timeout and IMMEDIATE, concurrent writers get "database is locked".
     database["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         "timeout": 20,
         "transaction_mode": "IMMEDIATE",
     }
@@ -211,7 +211,8 @@ JOB_GROUP_FAILURE_HANDLERS = {"run": "attacks.services.runs.fail_run"}
 SWEEPER_CHORES = [
     "advstudy.server.disk.log_disk_trouble",
     "attacks.jobs.queue.sweep",
-    "annotation.services.pool.sweep",
+    "annotation.services.progress.sweep",
+    "annotation.services.erasure.empty_write_ahead_log",
     "attacks.services.uploads.clear_abandoned",
 ]
 JOB_LEASE = timedelta(seconds=env.float("ADVSTUDY_LEASE_SECONDS", default=30))

@@ -25,6 +25,7 @@ from advstudy.backups.tables import (
     snapshot,
     tables_after,
 )
+from annotation.services.erasure import erase_again, erased_tokens
 from attacks import schema
 from attacks.errors import InputError
 from attacks.schema import Schema
@@ -84,7 +85,8 @@ def restore_backup(
 ) -> dict[str, Any]:
     """All or nothing. `guard` may refuse by raising; it is called once nobody else can write.
 
-    An older backup is loaded into the tables of its day, and migrated forward.
+    An older backup is loaded into the tables of its day, and migrated forward. Answers that the database knows to
+    have been erased stay erased.
     """
     with gzip.GzipFile(fileobj=file, mode="rb") as packed:
         header, migrations, tables = _read_header(packed)
@@ -93,16 +95,18 @@ def restore_backup(
             with schema.all_or_nothing():
                 lock_all(present)
                 guard()
+                erased = erased_tokens()
                 if migrations == _kept(schema.applied()):
                     with refilling(present):
                         _load(packed, tables, header, progress)
-                    return header
-                drop_all(present)
-                schema.migrate(migrations)
-                with refilling(tables):
-                    _load(packed, tables, header, progress)
-                with keeping_last_ids():
-                    schema.migrate()
+                else:
+                    drop_all(present)
+                    schema.migrate(migrations)
+                    with refilling(tables):
+                        _load(packed, tables, header, progress)
+                    with keeping_last_ids():
+                        schema.migrate()
+                erase_again(erased)
         except (DataError, IntegrityError) as error:
             raise InputError(f"The database refused part of the backup, so nothing was changed: {error}") from error
     return header

@@ -8,5 +8,5 @@ from annotation.models.answers import Answer
 from annotation.models.items import Item, Kind, Method
 from annotation.models.places import Page, Place, Step
 from annotation.models.studies import Entry, State, Study
-from annotation.models.volunteers import Exclusion, Invitation, PanelId, Progress, Volunteer
+from annotation.models.volunteers import Ending, Erasure, Exclusion, Invitation, PanelId, Progress, Volunteer
 from annotation.terms import ORIGINAL

@@ -78,6 +78,7 @@ class Study(HasTextForm, models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     launched_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)
+    link_replaced_at = models.DateTimeField(null=True, blank=True)
 
     per_volunteer = models.JSONField(
         default=recommended_counts,

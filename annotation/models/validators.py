@@ -1,5 +1,6 @@
 """The shapes of a study's settings, checked alike for the dashboard and the API."""
 
+import re
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -11,6 +12,8 @@ MOST_PER_TASK = 200
 LONGEST_LABEL = 100
 LONGEST_WORDING = 20_000
 ID_PLACEHOLDER = "{id}"
+BARE_CODE = re.compile(r"[A-Za-z0-9_-]{1,100}")  # an exit for a panel that takes a code and has no link
+SONA_CODE = re.compile(r"[?&]survey_code=([^&#]*)")
 NO_TASK = "Give volunteers at least one task."
 
 
@@ -44,8 +47,13 @@ def validate_class_names(names: Any) -> None:
         raise ValidationError("Give each label a different name.")
 
 
-def validate_exit(url: str) -> None:
-    URLValidator(schemes=["https", "http"])(url.replace(ID_PLACEHOLDER, "id"))
+def validate_exit(link_or_code: str) -> None:
+    if BARE_CODE.fullmatch(link_or_code):
+        return
+    message = "Give a whole link, from https://, or only a code of letters and digits."
+    URLValidator(schemes=["https", "http"], message=message)(link_or_code.replace(ID_PLACEHOLDER, "id"))
+    if (sona := SONA_CODE.search(link_or_code)) and sona[1] != ID_PLACEHOLDER:
+        raise ValidationError(f"Write survey_code={ID_PLACEHOLDER} in this link, or SONA will credit nobody.")
 
 
 def _validate_task_names(by_task: Any) -> None:

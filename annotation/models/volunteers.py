@@ -10,8 +10,20 @@ class Progress(models.TextChoices):
     ACTIVE = "active", "Answering"
     LAPSED = "lapsed", "Left"  # their unanswered places were offered again; they may still come back
     FINISHED = "finished", "Finished"
+    CUT_SHORT = "cut short", "Cut short"  # they were answering when the study closed
     NO_ROOM = "no room", "Came back too late"  # every place had gone before their first answer
     WITHDRAWN = "withdrawn", "Withdrew"
+
+
+class Ending(models.TextChoices):
+    """How someone's part ended, which decides both their exit and their line in the payment list."""
+
+    COMPLETED = "completed"
+    FAILED = "failed checks"
+    DECLINED = "no consent"
+    WITHDRAWN = "withdrew"
+    FULL = "study full"
+    UNFINISHED = "unfinished"
 
 
 FLAGGED = models.Q(speeding=True) | models.Q(straight_lining=True)
@@ -31,7 +43,10 @@ class Volunteer(models.Model):
     length = models.PositiveSmallIntegerField(default=0, help_text="Their number of steps.")
     consented_at = models.DateTimeField()
     seen_at = models.DateTimeField(help_text="When they last moved on a step, or withdrew.")
-    withdrew_after_completing = models.BooleanField(default=False, help_text="They are still owed their payment.")
+    outcome = models.CharField(max_length=13, choices=Ending, default=Ending.UNFINISHED, help_text="Set as they end.")
+    lacks_places = models.BooleanField(
+        default=False, help_text="Others may hold places on their list, so each answer must ask for its own."
+    )
 
     excluded = models.BooleanField(default=False, help_text="`exclusions` says when and why.")
     failed_instructed = models.PositiveSmallIntegerField(default=0)
@@ -89,13 +104,26 @@ class Invitation(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     token = models.CharField(max_length=32, unique=True, default=new_token)
-    used = models.BooleanField(default=False)
+    volunteer = models.OneToOneField(Volunteer, models.CASCADE, null=True, blank=True, related_name="invitation")
 
     class Meta:
         ordering = ("id",)
 
     def __str__(self) -> str:
         return f"Invitation {self.pk}"
+
+    @property
+    def used(self) -> bool:
+        return self.volunteer_id is not None
+
+
+class Erasure(models.Model):
+    """Says that a volunteer's answers were erased. It outlives their study, so that no restore can bring them back."""
+
+    token = models.CharField(max_length=32, unique=True, help_text="The volunteer's.")
+
+    def __str__(self) -> str:
+        return f"Erasure {self.pk}"
 
 
 class Exclusion(models.Model):

@@ -17,6 +17,7 @@ _ENDS = {
     Progress.FINISHED: "finished",
     Progress.LAPSED: "left early (their answers were kept)",
     Progress.ACTIVE: "had not yet finished",
+    Progress.CUT_SHORT: "were cut short when the study closed",
     Progress.NO_ROOM: "found the study full",
     Progress.WITHDRAWN: "withdrew (their answers were erased)",
 }

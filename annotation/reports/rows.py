@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
+from annotation.models import Ending
 from annotation.reports.items import TALLIES
-from annotation.services.exits import Ending
 from attacks.engine.metrics.placement import EDIT_FIGURES, EditMetrics
 from attacks.engine.text.edits import Edit
 
@@ -86,3 +86,5 @@ class PaymentRow(TypedDict):
     failed_instructed_checks: int
     started_at: datetime
     last_seen_at: datetime
+    answers: int
+    active_minutes: float

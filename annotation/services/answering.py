@@ -12,6 +12,7 @@ from annotation.questions import TASK_BY_CODE
 from annotation.questions.base import Shown
 from annotation.services import pool
 from annotation.services.exclusions import exclude
+from annotation.services.exits import earned
 from annotation.services.flags import raise_flags
 from annotation.services.lookups import TAKING_ANSWERS
 from annotation.services.studies import lock
@@ -31,10 +32,11 @@ def take_step(
     now = now or timezone.now()
     answer = _marked(volunteer, step, choice, active_ms, now) if step.page == Page.QUESTION else None
     if step.position + 1 < volunteer.length and not _fails_a_check(answer):
-        # The usual case touches no place, so volunteers need not queue for the study's lock.
+        # The usual case touches no place, so volunteers need not queue for the study's lock. Whatever takes their
+        # places or ends the study changes their row, so it cannot pass this unseen.
         with transaction.atomic():
             if Volunteer.objects.filter(
-                pk=volunteer.pk, position=step.position, progress=Progress.ACTIVE, excluded=False
+                pk=volunteer.pk, position=step.position, progress=Progress.ACTIVE, lacks_places=False
             ).update(position=step.position + 1, seen_at=now):
                 if answer:
                     answer.save()
@@ -59,12 +61,13 @@ def _take_step_under_lock(volunteer: Volunteer, step: Step, answer: Answer | Non
         if _fails_a_check(answer):
             _count_failure(study, volunteer, answer)
     volunteer.position, volunteer.seen_at = step.position + 1, now
-    if volunteer.progress == Progress.LAPSED and not volunteer.excluded:
-        pool.top_up(study, volunteer)
+    if (volunteer.progress == Progress.LAPSED or volunteer.lacks_places) and not volunteer.excluded:
+        pool.top_up(study, volunteer, now)
     if volunteer.position < volunteer.length:
         volunteer.progress = Progress.ACTIVE
     else:
         volunteer.progress = Progress.FINISHED if volunteer.took_part else Progress.NO_ROOM
+        volunteer.outcome = earned(study, volunteer)
     volunteer.save()
     if volunteer.progress == Progress.FINISHED:
         raise_flags(volunteer)

@@ -1,6 +1,6 @@
 from django.db import transaction
 
-from annotation.models import State, Step, Study
+from annotation.models import Progress, State, Step, Study
 from annotation.services.studies import lock
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
@@ -27,6 +27,8 @@ def delete_study(study: Study) -> None:
     with transaction.atomic():
         study = lock(study.pk)
         Study.objects.filter(pk=study.pk).update(state=State.DELETED)
+        # So that an answer on its way has to queue for the study, and finds it gone.
+        study.volunteers.filter(progress=Progress.ACTIVE).update(progress=Progress.LAPSED)
         queue.cancel(Job.objects.filter(pk=study.launch_job_id or 0))
         job = queue.enqueue(kind="clear_study", title=f"Deleting {study}", arguments={"study": study.pk})
     if (study.launched or not study.launch_job_id) and study.planned_answers <= MOST_PLACES_AT_ONCE:

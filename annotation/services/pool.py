@@ -5,41 +5,56 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from random import SystemRandom
 
-from django.db import transaction
-from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db.models import F, Max, QuerySet
 
 from annotation.design.script import numbered, step_for
-from annotation.models import Place, Progress, State, Step, Study, Volunteer
+from annotation.models import Answer, Entry, Kind, Place, Progress, Step, Study, Volunteer
 from annotation.models.items import CHECKS
 from annotation.questions import TASK_BY_CODE, Task
 from annotation.services.flags import raise_flags
-from annotation.services.studies import lock
 
+IDLE_MINUTES = 3  # after which a list with no answer yields to a newcomer
 LOOK_AT = 500  # free places of one task, to choose a list from
 ITEM_FACTS = ("kind", "task", "source", "method", "words")
 
 Meeting = tuple[str, int | None]  # what a volunteer may meet only once: a source or, where those may repeat, an item
 
 
-def has_room(study: Study) -> bool:
-    # Ordered so that SQLite reads the index of free places, and not every place that is taken.
-    free = _free(study).order_by("returns").values("pk").first()
-    return free is not None or _overdue(study, timezone.now()).exists()
-
-
 def next_list(study: Study, now: datetime) -> list[Place]:
-    """A whole hand while there are any; after that, the most even list that the returned places allow."""
-    whole = _free(study).filter(returns=0)
-    if (hand := whole.order_by("hand").values_list("hand", flat=True).first()) is not None:
-        return list(_with_items(whole.filter(hand=hand)).order_by("pk"))
-    lapse_overdue(study, now)
+    """What a newcomer would get, found without writing.
+
+    That is a whole hand while there are any. After that a panel's arrival stands in for someone, and anybody else
+    gets an idle volunteer's list, or the most even one that the returned places allow.
+    """
+    # Ordered so that SQLite reads the index of free places, and not every place that is taken.
+    hand = _free(study).filter(returns=0).order_by("hand").values_list("hand", flat=True).first()
+    if hand is not None:
+        return _listed(_free(study).filter(returns=0, hand=hand))
+    if study.entry == Entry.PANEL:
+        return _most_neglected_hand(study)
+    for absent in _idle(study, now).first(), overdue(study, now).first():
+        if absent and (places := _listed(absent.places.filter(answer=None))):
+            return places
     met: set[Meeting] = set()
     return [
         place
         for task in reversed(study.tasks)  # most of what people leave undone is at the end
         for place in _choose(study, task, study.per_volunteer[task.name], met=met, have=[])
     ]
+
+
+def unfinished_hands(study: Study) -> QuerySet[Place, int]:
+    return study.places.filter(answer=None).order_by("hand").values_list("hand", flat=True).distinct()
+
+
+def take_over(volunteer: Volunteer, places: list[Place]) -> None:
+    """Give a newcomer all of their list that has no answer yet. Whoever held any of that has lapsed."""
+    ids = [place.pk for place in places]
+    holders = Place.objects.filter(pk__in=ids, answer=None).values("holder")
+    lapse(Volunteer.objects.filter(pk__in=holders, progress=Progress.ACTIVE))
+    if len(hold(volunteer, ids)) < len(ids):
+        volunteer.lacks_places = True
+        volunteer.save(update_fields=["lacks_places"])
 
 
 def hold(volunteer: Volunteer, place_ids: Iterable[int]) -> set[int]:
@@ -50,36 +65,44 @@ def hold(volunteer: Volunteer, place_ids: Iterable[int]) -> set[int]:
 
 
 def release_unanswered(volunteer: Volunteer) -> None:
+    """A place for which somebody has given a surplus answer goes to that answer, and the rest are offered again."""
     answered = volunteer.answers.exclude(place=None).values("place")
-    volunteer.places.exclude(pk__in=answered).update(holder=None, returns=F("returns") + 1)
+    unanswered = volunteer.places.exclude(pk__in=answered)
+    waiting = Answer.objects.filter(item__in=unanswered.values("item"), surplus=True, volunteer__excluded=False)
+    for answer in waiting.order_by("pk"):
+        if place := unanswered.filter(item=answer.item_id, task=answer.task).first():
+            place.holder_id, answer.place, answer.surplus = answer.volunteer_id, place, False
+            place.save(update_fields=["holder"])
+            answer.save(update_fields=["place", "surplus"])
+    unanswered.update(holder=None, returns=F("returns") + 1)
 
 
-def lapse_overdue(study: Study, now: datetime) -> None:
-    for volunteer in _overdue(study, now):
-        # Asked again, row by row, because an answer may have arrived since.
-        if _overdue(study, now).filter(pk=volunteer.pk).update(progress=Progress.LAPSED):
-            release_unanswered(volunteer)
-            raise_flags(volunteer)
+def lapse(volunteers: QuerySet[Volunteer]) -> None:
+    """Takes back these volunteers' unanswered places. An answer that is on its way either came first, or queues."""
+    for volunteer in volunteers.select_for_update(no_key=True):
+        volunteer.progress = Progress.LAPSED
+        volunteer.save(update_fields=["progress"])
+        release_unanswered(volunteer)
+        raise_flags(volunteer)
 
 
-def sweep() -> None:
-    """Keeps the dashboard's counts fresh. A newcomer who needs lapsed places does not wait for this."""
-    now = timezone.now()
-    active = Volunteer.objects.filter(progress=Progress.ACTIVE).values("study")
-    for study in Study.objects.filter(pk__in=active).exclude(state=State.DRAFT):
-        if _overdue(study, now).exists():
-            with transaction.atomic():
-                lapse_overdue(lock(study.pk), now)
+def overdue(study: Study, now: datetime) -> QuerySet[Volunteer]:
+    return _silent(study, since=now - timedelta(minutes=study.lease_minutes))
 
 
-def top_up(study: Study, volunteer: Volunteer) -> None:
-    """Gives someone who came back their old places where still free, others for the rest, or else a shorter list."""
+def top_up(study: Study, volunteer: Volunteer, now: datetime) -> None:
+    """Gives someone who came back their old places where still free, others for the rest, or else a shorter list.
+
+    A panel's member is paid for a whole list, so theirs stays as it is.
+    """
     steps = list(volunteer.steps.select_related("item"))
     done, ahead = steps[: volunteer.position], steps[volunteer.position :]
     held = hold(volunteer, (step.place_id for step in ahead if step.place_id))
     lost = [step for step in ahead if step.place_id and step.place_id not in held]
-    if not lost:
+    volunteer.lacks_places = bool(lost) and study.entry == Entry.PANEL
+    if volunteer.lacks_places or not lost:
         return
+    lapse(_idle(study, now).exclude(pk=volunteer.pk)[:1])
     kept = [step for step in steps if step not in lost]
     met = {_meeting(step) for step in kept if step.item}
     spare = {}
@@ -110,6 +133,15 @@ def save_steps(volunteer: Volunteer, steps: list[Step]) -> None:
     Step.objects.bulk_create(steps)
 
 
+def _most_neglected_hand(study: Study) -> list[Place]:
+    """A panel sends a replacement once someone gives up, without saying who. The longest silent is likeliest."""
+    at_work = study.volunteers.filter(progress=Progress.ACTIVE, excluded=False)
+    steps = Step.objects.filter(volunteer__in=at_work, place__isnull=False).order_by()
+    seen_at = dict(steps.values_list("place__hand").annotate(Max("volunteer__seen_at")))
+    hand = min(unfinished_hands(study), key=lambda hand: (hand in seen_at, seen_at.get(hand)), default=None)
+    return [] if hand is None else _listed(study.places.filter(hand=hand))
+
+
 def _choose(study: Study, task: Task, count: int, *, met: set[Meeting], have: list[int | None]) -> list[Place]:
     """Up to `count` returned places, each from the method that the list is shortest of. Adds to `met`."""
     free = _with_items(_free(study).filter(returns__gt=0, task=task.code)).order_by("returns", "hand", "pk")[:LOOK_AT]
@@ -138,8 +170,17 @@ def _free(study: Study) -> QuerySet[Place]:
 
 
 def _with_items(places: QuerySet[Place]) -> QuerySet[Place]:
-    return places.select_related("item").only("task", *(f"item__{name}" for name in ITEM_FACTS))
+    return places.select_related("item").only("study", "holder", "task", *(f"item__{name}" for name in ITEM_FACTS))
 
 
-def _overdue(study: Study, now: datetime) -> QuerySet[Volunteer]:
-    return study.volunteers.filter(progress=Progress.ACTIVE, seen_at__lt=now - timedelta(minutes=study.lease_minutes))
+def _listed(places: QuerySet[Place]) -> list[Place]:
+    return list(_with_items(places).order_by("pk"))
+
+
+def _idle(study: Study, now: datetime) -> QuerySet[Volunteer]:
+    silent = _silent(study, since=now - timedelta(minutes=IDLE_MINUTES))
+    return silent.filter(excluded=False).exclude(answers__kind=Kind.DATA)
+
+
+def _silent(study: Study, *, since: datetime) -> QuerySet[Volunteer]:
+    return study.volunteers.filter(progress=Progress.ACTIVE, seen_at__lt=since).order_by("seen_at")

@@ -92,8 +92,8 @@ def _fill(study: Study, report: ArrivalReport) -> None:
                 if studies.lock(study.pk).state != State.OPEN:
                     break
                 now += lease
-                pool.lapse_overdue(study, max(now, timezone.now() + lease))
-            if not pool.has_room(study):
+                pool.lapse(pool.overdue(study, max(now, timezone.now() + lease)))
+            if not pool.next_list(study, now):
                 break
     studies.close(study)
 

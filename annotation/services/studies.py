@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import deepcopy
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -9,11 +10,15 @@ from django.utils import timezone
 
 from annotation.design.study_templates import TEMPLATES
 from annotation.design.successes import check_runs
-from annotation.models import Entry, Invitation, State, Study
+from annotation.models import Entry, Invitation, Progress, State, Study
+from annotation.models.studies import new_token
+from annotation.services import pool
+from annotation.services.exits import earned
 from attacks.errors import InputError, WrongState
 from attacks.models import Run
 
 MOST_INVITATIONS_AT_ONCE = 5000
+STILL_PRESENT = timedelta(minutes=5)  # whoever moved on a step this recently is cut short by closing
 _MERGED = ("questions", "task_instructions")  # rewording one task leaves the others as they are
 
 
@@ -90,9 +95,21 @@ def resume(study: Study) -> None:
     _move(study, State.OPEN)
 
 
+@transaction.atomic
 def close(study: Study) -> None:
-    """A study closes for good, since reopening after a look at the p-values would make them wrong."""
-    _move(study, State.CLOSED, closed_at=timezone.now())
+    """A study closes for good, since reopening after a look at the p-values would make them wrong.
+
+    Everybody's part ends here, so no later answer is stored and the account of who finished stands.
+    """
+    locked, now = lock(study.pk), timezone.now()
+    _move(study, State.CLOSED, closed_at=now)
+    if locked.state == State.CLOSED:
+        return
+    unfinished = study.volunteers.filter(progress__in=[Progress.ACTIVE, Progress.LAPSED])
+    pool.lapse(unfinished.filter(progress=Progress.ACTIVE))
+    for volunteer in unfinished.filter(seen_at__gte=now - STILL_PRESENT):
+        volunteer.progress, volunteer.outcome = Progress.CUT_SHORT, earned(locked, volunteer)
+        volunteer.save(update_fields=["progress", "outcome"])
 
 
 def _move(study: Study, state: State, **also: Any) -> None:
@@ -101,6 +118,15 @@ def _move(study: Study, state: State, **also: Any) -> None:
     study.require_launched()
     if study.state != state:
         raise WrongState("This study is closed for good. Copy it to gather more answers.")
+
+
+def replace_link(study: Study) -> None:
+    """The old link stops working. Those who have joined keep their private links, which do not lead to the new one."""
+    study.require_launched()
+    if study.entry == Entry.INVITATION:
+        raise InputError("This study is entered by invitation, so it has no link to replace.")
+    study.token, study.link_replaced_at = new_token(), timezone.now()
+    study.save(update_fields=["token", "link_replaced_at"])
 
 
 def invite(study: Study, *, count: int) -> list[Invitation]:

@@ -2,21 +2,28 @@
 
 import ipaddress
 import logging
+import re
 import traceback
 from collections.abc import Callable
 from functools import wraps
+from http import HTTPStatus
 
 from django.conf import settings
 from django.core.cache import cache
 from django.db import Error as DatabaseError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.views.decorators.http import require_http_methods
+
+from annotation.models import Study, Volunteer
 
 logger = logging.getLogger(__name__)
 
 HOUR = 3600
+TOKEN = re.compile(r"[0-9a-f]{32}")
+CLEARED = "cleared"
 
 VolunteerView = Callable[..., HttpResponse]
 
@@ -26,8 +33,8 @@ def volunteer_page(view: VolunteerView) -> VolunteerView:
     @wraps(view)
     def guarded(request: HttpRequest, token: str) -> HttpResponse:
         try:
-            response = view(request, token)
-        except Http404:
+            response = _past_cleared_link(request, token) or view(request, token)
+        except (Http404, Study.DoesNotExist, Volunteer.DoesNotExist):  # those two if it is deleted meanwhile
             response = render(request, "404.html", status=404)
         except DatabaseError as error:
             # Not its message, which may quote the row and so the token.
@@ -40,6 +47,18 @@ def volunteer_page(view: VolunteerView) -> VolunteerView:
         return response
 
     return guarded
+
+
+def see_other(url: str) -> HttpResponseRedirect:
+    return HttpResponseRedirect(url, status=HTTPStatus.SEE_OTHER)
+
+
+def sent_by_another_site(request: HttpRequest) -> bool:
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site != "same-origin"
+    # Over plain HTTP, browsers send only this.
+    origin = request.headers.get("Origin")
+    return origin is not None and origin not in (f"{request.scheme}://{request.get_host()}", settings.PUBLIC_URL)
 
 
 def retry_page(request: HttpRequest, *, status: int) -> HttpResponse:
@@ -56,6 +75,13 @@ def admits_another(request: HttpRequest) -> bool:
         return cache.incr(key) <= settings.NEW_VOLUNTEERS_PER_HOUR
     except ValueError:  # the hour ended between the two calls
         return True
+
+
+def _past_cleared_link(request: HttpRequest, token: str) -> HttpResponse | None:
+    """In a browser that was handed on, the last person's private link leads to the study's door."""
+    if not TOKEN.fullmatch(study_token := request.COOKIES.get(f"{CLEARED}-{token}", "")):
+        return None
+    return see_other(f"{reverse('volunteer:study', args=[study_token])}?{CLEARED}")
 
 
 def _network(address: str) -> str:

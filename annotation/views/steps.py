@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -12,12 +11,12 @@ from django.views.decorators.csrf import csrf_exempt
 
 from annotation.models import Entry, Page, PanelId, Progress, Step, Volunteer
 from annotation.services.answering import take_step
-from annotation.services.exits import exit_for, outcome_of
-from annotation.services.joining import withdraw
+from annotation.services.erasure import withdraw
+from annotation.services.exits import exit_for
 from annotation.services.lookups import current_step, find_volunteer
+from annotation.services.pool import IDLE_MINUTES
 from annotation.views import screens
-from annotation.views.entry import see_other
-from annotation.views.guards import volunteer_page
+from annotation.views.guards import see_other, volunteer_page
 from annotation.views.links import public_link
 from annotation.views.numbers import whole_number
 from attacks.errors import InputError
@@ -57,8 +56,10 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     if volunteer.progress == Progress.WITHDRAWN:
         return see_other(back)
     context = {"title": volunteer.study.title, "guest": guest, "back": back, "link": public_link(request, back)}
-    current = current_step(volunteer)
-    return render(request, "volunteer/leave.html", context | {"step": current and current.key})
+    if current := current_step(volunteer):
+        context |= {"step": current.key, "minutes": volunteer.study.lease_minutes}
+        context["idle_minutes"] = None if volunteer.took_part else IDLE_MINUTES
+    return render(request, "volunteer/leave.html", context)
 
 
 def _find(token: str) -> Volunteer:
@@ -71,6 +72,8 @@ def _show_after_repeat(
     request: HttpRequest, volunteer: Volunteer, current: Step | None, key: str, choice: int | None
 ) -> HttpResponse:
     """Replies to a double click, a retry, an old page or a second tab, none of which changes anything."""
+    if current is None:
+        return _show(request, volunteer, None)
     earlier = volunteer.steps.filter(key=key, position__lt=volunteer.position).first() if key.isalnum() else None
     if earlier is None:
         return _show(request, volunteer, current, notice=_("That answer is not for this page."), status=400)
@@ -105,9 +108,10 @@ def _ending(request: HttpRequest, volunteer: Volunteer) -> dict[str, Any]:
         "withdrawn": volunteer.progress == Progress.WITHDRAWN,
         "finished": volunteer.progress == Progress.FINISHED,
         "no_room": volunteer.progress == Progress.NO_ROOM,
-        "exit": exit_for(study, outcome_of(volunteer), panel_id),
+        "exit": exit_for(study, volunteer.outcome, panel_id),
         "link": public_link(request, request.path) if volunteer.token in request.path else "",
     }
-    if study.entry == Entry.LINK:
-        context |= {"door": reverse("volunteer:study", args=[study.token]), "csrf_token": get_token(request)}
+    came_by_old_link = study.link_replaced_at and volunteer.consented_at < study.link_replaced_at
+    if study.entry == Entry.LINK and context["link"] and not came_by_old_link:
+        context |= {"door": reverse("volunteer:study", args=[study.token]), "token": volunteer.token}
     return context

@@ -39,6 +39,7 @@ RULES = {
         run_new run_cancel run_delete
         study_new study_edit study_launch study_pause study_resume study_close study_copy study_simulate study_delete
         study_qr study_invite study_invitations volunteer_exclude results_payments
+        study_replace_link study_exclude study_statuses volunteer_erase
         """,
     ),
     **_each(Rule(ADMINISTRATOR, ADMINISTRATOR), "dashboard:", "people person_new person"),
@@ -60,6 +61,7 @@ RULES = {
         upload-list upload-detail upload-import job-cancel run-cancel
         study-copy study-simulate study-launch study-pause study-resume study-close
         study-links invitation-list result-payments volunteer-exclude volunteer-reinstate
+        study-replace-link study_volunteer-exclude study_volunteer-statuses volunteer-erase
         """,
     ),
 }

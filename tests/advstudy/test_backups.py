@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from advstudy.backups.file import APPS_LEFT_OUT, restore_backup, write_backup
 from annotation.models import Answer, Study
-from annotation.services.joining import withdraw
+from annotation.services.erasure import withdraw
 from attacks.errors import InputError
 from attacks.models import Dataset, Example, TrainedVictim
 from tests.annotation.factories import answer, arrive, open_study

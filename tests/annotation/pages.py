@@ -26,5 +26,9 @@ class Page:
             return 5
         return random.randint(1, len(self.options))
 
+    def careless_choice(self):
+        """Fails every instructed check, and no other."""
+        return self.choice() % 2 + 1 if "reading check" in self.html else self.choice()
+
     def form(self, choice=None):
         return {"step": self.key} | ({"choice": str(choice)} if choice else {})

@@ -129,6 +129,16 @@ class StudyViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
         study.join = None if study.entry == Entry.INVITATION else entry_link(request, study)
         return self.respond(study)
 
+    @extend_schema(responses={200: LinksSerializer} | CONFLICT)
+    @action(detail=True, methods=["post"], serializer_class=LinksSerializer)
+    def replace_link(self, request: Request, pk: int) -> Response:
+        """Replace a link that has leaked.
+
+        The old one stops working. Those who have joined keep their private links.
+        """
+        studies.replace_link(self.get_object())
+        return self.links(request, pk)
+
     @action(detail=True, serializer_class=ProgressSerializer)
     def progress(self, request: Request, pk: int) -> Response:
         """Poll how far a study has got."""

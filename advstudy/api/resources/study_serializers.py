@@ -119,6 +119,10 @@ class ProgressSerializer(serializers.Serializer):
     answering = serializers.IntegerField()
     finished = serializers.IntegerField()
     left = serializers.IntegerField()
+    cut_short = serializers.IntegerField(help_text="Answering when the study closed.")
     withdrawn = serializers.IntegerField()
     excluded = serializers.IntegerField()
     flagged = serializers.IntegerField()
+    extra_panel_places = serializers.IntegerField(
+        help_text="To open on the panel beyond `planned_volunteers`, since it counts excluded completions too."
+    )

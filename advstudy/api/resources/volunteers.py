@@ -4,13 +4,16 @@ from drf_spectacular.utils import extend_schema, extend_schema_view, inline_seri
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.parsers import BaseParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from advstudy.api.access import ResearchersOnly
 from advstudy.api.base import ReadOnlySerializer, StrictViewSet
+from advstudy.api.inputs import LARGEST_ID
+from advstudy.api.schema import example_body
 from annotation.models import Exclusion, Invitation, Study, Volunteer
-from annotation.services import exclusions, studies
+from annotation.services import erasure, exclusions, returns, studies
 from annotation.views.links import invitation_link
 
 
@@ -38,7 +41,23 @@ class ReasonSerializer(serializers.Serializer):
     reason = serializers.CharField(help_text="For the log.")
 
 
+class ManyExclusionsSerializer(ReasonSerializer):
+    volunteers = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
+        help_text=f"Up to {exclusions.MOST_AT_ONCE} ids.",
+    )
+
+
+class StatusesSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="Prolific's export, with each participant id and status.")
+
+
+class ChangedVolunteersSerializer(serializers.Serializer):
+    results = VolunteerSerializer(many=True)
+
+
 class InvitationSerializer(ReadOnlySerializer):
+    used = serializers.BooleanField()
     link = serializers.SerializerMethodField()
 
     class Meta:
@@ -59,9 +78,29 @@ class StudyVolunteerViewSet(ListModelMixin, StrictViewSet):
     queryset = Volunteer.objects.all()
     serializer_class = VolunteerSerializer
     filterset_fields = ("progress", "excluded")
+    body_serializers = {"exclude": ManyExclusionsSerializer, "statuses": StatusesSerializer}
+
+    def get_parsers(self) -> list[BaseParser]:
+        return [MultiPartParser()] if self.action_map.get("post") == "statuses" else super().get_parsers()
 
     def get_queryset(self) -> QuerySet[Volunteer]:
         return get_object_or_404(Study, pk=self.kwargs["pk"]).volunteers.prefetch_related("exclusions")
+
+    @extend_schema("exclude_volunteers", examples=example_body(volunteers=[1, 2], reason="Came by a leaked link"))
+    @action(detail=False, methods=["post"], serializer_class=ChangedVolunteersSerializer)
+    def exclude(self, request: Request, pk: int) -> Response:
+        """Exclude several volunteers for one reason."""
+        study = get_object_or_404(Study, pk=pk)
+        return self.respond({"results": exclusions.exclude_many(study, by=request.user.username, **self.body)})
+
+    @extend_schema("erase_returned")
+    @action(detail=False, methods=["post"], serializer_class=ChangedVolunteersSerializer)
+    def statuses(self, request: Request, pk: int) -> Response:
+        """Read Prolific's export of statuses, and erase those who returned their submissions.
+
+        The reply lists those who were erased just now.
+        """
+        return self.respond({"results": returns.erase_returned(get_object_or_404(Study, pk=pk), **self.body)})
 
 
 @extend_schema(tags=["Volunteers"])
@@ -81,6 +120,12 @@ class VolunteerViewSet(RetrieveModelMixin, StrictViewSet):
         """Count an excluded volunteer's answers again."""
         exclusions.reinstate(self.get_object(), by=request.user.username, **self.body)
         return self.respond(self.get_object())
+
+    @action(detail=True, methods=["post"])
+    def erase(self, request: Request, pk: int) -> Response:
+        """Erase a volunteer's answers for good, at their request, as if they had withdrawn."""
+        erasure.withdraw(volunteer := self.get_object())
+        return self.respond(volunteer)
 
 
 @extend_schema(tags=["Volunteers"])

@@ -17,6 +17,9 @@ study_pages = [
     path("simulate/", actions.simulate, name="study_simulate"),
     path("delete/", actions.delete, name="study_delete"),
     path("volunteers/", volunteers.volunteers, name="study_volunteers"),
+    path("volunteers/exclude/", volunteers.exclude_ticked, name="study_exclude"),
+    path("volunteers/statuses/", volunteers.read_statuses, name="study_statuses"),
+    path("replace-link/", actions.replace_link, name="study_replace_link"),
     path("invite/", volunteers.invite, name="study_invite"),
     path("invitations.csv", volunteers.invitations, name="study_invitations"),
 ]
@@ -25,4 +28,5 @@ urlpatterns = [
     path("studies/new/", editing.new, name="study_new"),
     path("studies/<int:pk>/", include(study_pages)),
     path("studies/volunteers/<int:pk>/exclude/", volunteers.exclude, name="volunteer_exclude"),
+    path("studies/volunteers/<int:pk>/erase/", volunteers.erase, name="volunteer_erase"),
 ]

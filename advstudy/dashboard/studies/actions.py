@@ -63,6 +63,16 @@ def close(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("dashboard:results", study.pk)
 
 
+@researcher
+@on_study
+def replace_link(request: HttpRequest, study: Study) -> HttpResponse | None:
+    if request.method != "POST":
+        return render(request, "dashboard/studies/replace_link.html", {"study": study})
+    studies.replace_link(study)
+    messages.success(request, "The old link no longer works. Hand out the new one.")
+    return None
+
+
 @button
 def copy(request: HttpRequest, study: Study) -> HttpResponse:
     draft = studies.copy_study(study)

@@ -46,7 +46,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         "link": link,
         "link_is_local": urlsplit(link).hostname in LOOPBACK,
         "invitations": study.invitations.count(),
-        "invitations_used": study.invitations.filter(used=True).count(),
+        "invitations_used": study.invitations.exclude(volunteer=None).count(),
     }
     return render(request, "dashboard/studies/launched.html", context)
 

@@ -1,19 +1,24 @@
 """Who is asked in, who took part, and whose answers count."""
 
+from typing import IO, cast
+
 from django.contrib import messages
-from django.db.models import Count, Q, Sum
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
-from advstudy.dashboard.pages import page_of
+from advstudy.dashboard.pages import confirm_deletion, page_of
 from advstudy.dashboard.studies.actions import button
 from advstudy.downloads import download
 from annotation.models import Answer, Kind, Study, Volunteer
 from annotation.models.volunteers import FLAGGED
 from annotation.reports.exports import RowStream
-from annotation.services import exclusions
+from annotation.services import exclusions, returns
+from annotation.services.erasure import withdraw
+from annotation.services.progress import with_work_done
 from annotation.services.studies import invite as make_invitations
 from annotation.views.links import invitation_link
 from annotation.views.numbers import whole_number
@@ -23,6 +28,7 @@ PAGE_SIZE = 50
 GROUPS = {
     "all": ("All", Q()),
     "flagged": ("Flagged", FLAGGED),
+    "unanswered": ("No answers", ~Q(Exists(Answer.objects.filter(volunteer=OuterRef("pk"), kind=Kind.DATA)))),
     "excluded": ("Excluded", Q(excluded=True)),
 }
 
@@ -32,17 +38,44 @@ def volunteers(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     group = request.GET.get("show", "") if request.GET.get("show") in GROUPS else "all"
     page = page_of(request, study.volunteers.filter(GROUPS[group][1]), PAGE_SIZE)
-    answers = Answer.objects.filter(volunteer__in=list(page)).values("volunteer")
-    work = answers.annotate(count=Count("pk", filter=Q(kind=Kind.DATA)), ms=Sum("active_ms"))
-    done = {row["volunteer"]: (row["count"], row["ms"] / 60_000) for row in work}
     context = {
         "study": study,
         "page": page,
-        "rows": [(volunteer, *done.get(volunteer.pk, (0, 0))) for volunteer in page],
+        "rows": with_work_done(study.volunteers.filter(pk__in=[volunteer.pk for volunteer in page])),
         "groups": [(name, title) for name, (title, _) in GROUPS.items()],
         "group": group,
     }
     return render(request, "dashboard/studies/volunteers.html", context)
+
+
+@researcher
+@require_POST
+def exclude_ticked(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    ticked = [number for number in map(whole_number, request.POST.getlist("volunteers")) if number]
+    try:
+        reason, by = request.POST.get("reason", ""), request.user.get_username()
+        messages.success(request, f"Excluded {_listed(exclusions.exclude_many(study, ticked, reason=reason, by=by))}.")
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("dashboard:study_volunteers", pk)
+
+
+@button
+def read_statuses(request: HttpRequest, study: Study) -> None:
+    if "file" not in request.FILES:
+        raise InputError("Choose the file that Prolific exported.")
+    erased = returns.erase_returned(study, cast(IO[bytes], request.FILES["file"]))
+    messages.success(request, f"Erased the answers of {_listed(erased)}.")
+
+
+@researcher
+def erase(request: HttpRequest, pk: int) -> HttpResponse:
+    volunteer = get_object_or_404(Volunteer, pk=pk, study__in=Study.objects.all())
+    record = reverse("dashboard:volunteer_record", args=[pk])
+    lost = "They are erased for good, as if the volunteer had withdrawn. Do this only at the volunteer’s request."
+    answers = f"the answers of {volunteer}"
+    return confirm_deletion(request, answers, lambda _: withdraw(volunteer), lost=lost, back=record, then=record)
 
 
 @researcher
@@ -66,5 +99,9 @@ def invite(request: HttpRequest, study: Study) -> None:
 @researcher
 def invitations(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study, pk=pk)
-    rows = ((invitation_link(request, token), used) for token, used in study.invitations.values_list("token", "used"))
+    rows = ((invitation_link(request, each.token), each.used) for each in study.invitations.all())
     return download(RowStream(["link", "used"], rows).export("csv"), f"{study} invitations")
+
+
+def _listed(volunteers: list[Volunteer]) -> str:
+    return ", ".join(map(str, volunteers)) or "nobody"

@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotation.models import Answer, State, Study
-from annotation.services.joining import withdraw
+from annotation.services.erasure import withdraw
 from tests.annotation.answered import START, answered_study
 from tests.annotation.factories import answer, arrive, open_study
 

@@ -150,3 +150,17 @@ def test_a_page_takes_as_many_queries_whatever_its_length(api, path):
             page = api.get(path.format(study=study.pk, run=runs[0].pk, dataset=runs[0].dataset_id), limit=limit)
         counts.append(len(queries))
     assert len(page["results"]) >= 3 and counts[0] == counts[1] <= 10
+
+
+def test_a_researcher_replaces_the_link_excludes_several_and_erases_one(api):
+    study = open_study()
+    first, second, third = (answer(arrive(study)) for _ in range(3))
+    old_link, exclude = api.get(f"studies/{study.pk}/links")["join"], f"studies/{study.pk}/volunteers/exclude"
+
+    assert api.post(f"studies/{study.pk}/replace_link")["join"] != old_link
+    assert list(api.post(exclude, 400, volunteers=[third.pk, third.pk + 1], reason="Leak")["fields"]) == ["volunteers"]
+    assert api.post(f"volunteers/{first.pk}/erase")["progress"] == "withdrawn"
+    excluded = api.post(exclude, volunteers=[first.pk, second.pk], reason="Leak")["results"]
+
+    assert [volunteer["id"] for volunteer in excluded] == [second.pk]
+    assert (first.answers.count(), api.get(f"studies/{study.pk}/progress")["filled"]) == (0, 10)

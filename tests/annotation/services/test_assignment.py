@@ -6,13 +6,14 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from annotation.models import Kind, Progress, Step
+from annotation.models import Ending, Kind, Progress, Step
 from annotation.services import pool
 from annotation.services.answering import take_step
+from annotation.services.erasure import withdraw
 from annotation.services.exclusions import exclude, reinstate
-from annotation.services.exits import Ending, outcome_of
-from annotation.services.joining import NoRoom, withdraw
-from annotation.services.progress import tally
+from annotation.services.joining import NoRoom
+from annotation.services.progress import sweep, tally
+from annotation.services.studies import close, update_study
 from attacks.errors import InputError
 from tests.annotation.factories import answer, arrive, current_step, fill, good_choice, make_runs, open_study
 from tests.annotation.rules import broken_rules
@@ -53,15 +54,17 @@ def test_the_planned_number_of_volunteers_fills_a_study_exactly(design):
     assert broken_rules(study, full=True) == []
 
 
+@pytest.mark.parametrize("entry", ["link", "panel"])
 @pytest.mark.parametrize("seed", range(4))
-def test_no_order_of_leaving_returning_excluding_and_withdrawing_breaks_a_rule(seed):
-    study = open_study(make_runs(30), "paper" if seed == 3 else "short", texts_per_method=4 if seed == 3 else 14)
+def test_no_order_of_leaving_returning_excluding_and_withdrawing_breaks_a_rule(seed, entry):
+    design = {"texts_per_method": 4 if seed == 3 else 14, "entry": entry, "exit_completed": "DONE"}
+    study = open_study(make_runs(30), "paper" if seed == 3 else "short", **design)
     random, people, now = Random(seed), [], timezone.now()
     for _ in range(120):
         now += timedelta(minutes=random.choice([0, 0, 1, 40]))
         deed = random.choice(["join"] * 4 + ["answer"] * 6 + ["exclude", "reinstate", "withdraw"]) if people else "join"
         if deed == "join":
-            if pool.has_room(study) or random.random() < 0.5:
+            if pool.next_list(study, now) or random.random() < 0.5:
                 try:
                     people.append(arrive(study, now=now, random=random))
                 except NoRoom:
@@ -124,7 +127,7 @@ def test_places_are_held_until_the_lease_lapses_and_then_offered_again(study):
 def test_the_sweeper_notices_who_has_left(study):
     leaver, stayer = arrive(study, now=later(-1)), arrive(study)
 
-    pool.sweep()
+    sweep()
 
     assert (leaver.places.count(), stayer.places.count()) == (0, 10)
     assert (tally(study).left, tally(study).answering) == (1, 1)
@@ -133,7 +136,7 @@ def test_the_sweeper_notices_who_has_left(study):
 def test_someone_who_returns_before_their_places_are_taken_carries_on_as_before(study):
     volunteer = answer(arrive(study, now=later(-1)), 3, now=later(-1))
     steps = list(volunteer.steps.values_list("key", "place"))
-    pool.sweep()
+    sweep()
 
     answer(volunteer)
 
@@ -181,7 +184,7 @@ def test_someone_who_returns_to_a_full_study_before_any_answer_has_not_completed
     late = arrive(study)
     fill(study, now=later())
 
-    assert outcome_of(answer(late)) == Ending.FULL
+    assert answer(late).outcome == Ending.FULL
 
 
 def test_withdrawing_after_completing_keeps_the_payment(study):
@@ -190,7 +193,7 @@ def test_withdrawing_after_completing_keeps_the_payment(study):
     for volunteer in (done, done, halfway):
         withdraw(volunteer)
 
-    assert (outcome_of(done), outcome_of(halfway)) == (Ending.COMPLETED, Ending.WITHDRAWN)
+    assert (done.outcome, halfway.outcome) == (Ending.COMPLETED, Ending.WITHDRAWN)
 
 
 def test_the_first_task_holds_a_check_whose_text_is_like_any_other():
@@ -282,3 +285,55 @@ def test_a_step_is_taken_once_and_only_by_its_own_volunteer(study):
         take_step(other, step, choice=1)
     assert [take_step(volunteer, step, choice=choice) for choice in (1, 2)] == [True, False]
     assert list(study.answers.values_list("volunteer", "choice")) == [(volunteer.pk, 1)]
+
+
+def test_a_list_with_no_answer_yields_after_three_minutes_and_one_with_an_answer_does_not(study):
+    start = timezone.now()
+    answer(arrive(study, now=start), 2, now=start)
+    idle = [arrive(study, now=start) for _ in range(study.planned_volunteers - 1)]
+    with pytest.raises(NoRoom):
+        arrive(study, now=start + timedelta(seconds=179))
+
+    newcomer = answer(arrive(study, now=start + timedelta(seconds=181)))
+    assert (newcomer.answers.exclude(place=None).count(), tally(study).left) == (10, 1)
+    fill(study, now=start + timedelta(seconds=181))
+
+    assert tally(study).left == len(idle)
+
+
+def test_closing_settles_everyone_for_good(study):
+    def account():
+        return list(study.volunteers.values_list("progress", "outcome"))
+
+    answer(arrive(study))
+    earlier = timezone.now() - timedelta(minutes=25)
+    answer(arrive(study, now=earlier), 2, now=earlier)
+    present = answer(arrive(study), 2)
+    answer(arrive(study), 1)
+
+    close(study)
+
+    settled = [
+        ("finished", "completed"),
+        ("lapsed", "unfinished"),
+        ("cut short", "completed"),
+        ("cut short", "study full"),
+    ]
+    assert (account(), tally(study).answering) == (settled, 0)
+    assert not take_step(present, current_step(present), choice=1)
+    for minutes in (1, 600):
+        update_study(study, lease_minutes=minutes)
+        sweep()
+        close(study)
+    exclude(present, reason="A test")
+    reinstate(present, reason="A test")
+    assert account() == settled
+
+
+def test_someone_reinstated_midway_is_still_answering_and_fills_their_places(study):
+    volunteer = answer(arrive(study), 3)
+    exclude(volunteer, reason="A test")
+    reinstate(volunteer, reason="A test")
+
+    assert (tally(study).answering, tally(study).left) == (1, 0)
+    assert answer(volunteer).answers.filter(place__holder=volunteer).count() == 10

@@ -1,10 +1,15 @@
+import re
+from datetime import timedelta
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
-from annotation.models import PanelId, Volunteer
+from annotation.models import PanelId, Study, Volunteer
 from annotation.services import studies
-from tests.annotation.factories import arrive, make_draft, open_study
+from tests.annotation.factories import answer, arrive, fill, make_draft, make_runs, open_study
+from tests.annotation.pages import Page
 
 PROLIFIC = "https://app.prolific.com/submissions/complete?cc="
 PANEL = {"entry": "panel"} | {
@@ -14,11 +19,6 @@ PANEL = {"entry": "panel"} | {
 
 def link(study, panel_id=None):
     return f"/s/{study.token}/" + (f"?PROLIFIC_PID={panel_id}&STUDY_ID=1&SESSION_ID=2" if panel_id else "")
-
-
-def take_every_list(study):
-    for _ in range(study.planned_volunteers):
-        arrive(study)
 
 
 def test_looking_and_declining_write_nothing(visitor):
@@ -41,17 +41,17 @@ def test_consenting_twice_or_from_two_tabs_makes_one_volunteer(visitor):
     person.submit(first, link(study))
     del person.client.cookies["volunteer"]  # the first reply never arrived
     person.submit(first, link(study))
-    person.submit(second, link(study))
+    assert "Was that you?" in person.submit(second, link(study)).html
+    person.submit({"resume": ""})
 
     assert person.url == f"/v/{Volunteer.objects.get().token}/"
 
 
-def test_another_site_cannot_consent_for_someone(visitor):
-    person = visitor()
+@pytest.mark.parametrize("headers", [{"Sec-Fetch-Site": "cross-site"}, {"Origin": "http://elsewhere.example"}])
+def test_another_site_cannot_consent_for_someone(visitor, headers):
+    page = visitor().submit({"consent": "yes", "ticket": "0" * 32}, link(open_study()), headers=headers)
 
-    person.submit({"consent": "yes", "ticket": "0" * 32}, link(open_study()))
-
-    assert (person.status, Volunteer.objects.count()) == (403, 0)
+    assert ("I agree" in page.html, Volunteer.objects.count()) == (True, 0)
 
 
 def test_the_link_leads_back_to_the_same_step_until_the_computer_is_handed_on(visitor):
@@ -59,7 +59,8 @@ def test_the_link_leads_back_to_the_same_step_until_the_computer_is_handed_on(vi
     person.consent(link(study))
     key = person.answer(5).key
 
-    assert person.open(link(study)).key == key
+    person.open(link(study))
+    assert person.submit({"resume": ""}).key == key
     page = person.submit(person.answer().fields | {"forget": ""}, link(study))
 
     assert "I agree" in page.html
@@ -68,7 +69,7 @@ def test_the_link_leads_back_to_the_same_step_until_the_computer_is_handed_on(vi
 def test_a_latecomer_gets_the_full_exit_even_after_reading_the_consent(visitor):
     study, slow = open_study(**PANEL), visitor()
     form = slow.open(link(study, "slow")).fields | {"consent": "yes"}
-    take_every_list(study)
+    fill(study)
 
     for page in [slow.submit(form), visitor().open(link(study, "late"))]:
         assert "This study is full" in page.html
@@ -94,7 +95,7 @@ def test_an_invitation_admits_one_person_and_the_plain_link_nobody(visitor):
     assert visitor().open(f"/i/{used.token}/").key == key
     assert "I agree" in visitor().open(f"/i/{unused.token}/").html
     assert "by invitation" in visitor().open(link(study)).html
-    assert list(study.invitations.values_list("used", flat=True)) == [True, False]
+    assert [invitation.used for invitation in study.invitations.all()] == [True, False]
     assert study.volunteers.count() == 1
 
 
@@ -198,3 +199,35 @@ def test_one_address_may_bring_a_class_but_not_a_flood_and_is_never_stored(visit
     assert [person.status for person in people] == [200, 200, 200, 429, 200]
     assert "Thank you" in people[0].answer().html
     assert not any("2001:" in query["sql"] or "203.0" in query["sql"] for query in queries)
+
+
+def test_a_latecomer_is_told_how_long_their_own_short_list_takes(visitor):
+    study = open_study(make_runs(words=140))
+    leaver = arrive(study)
+    answer(leaver, leaver.length - 2, now=timezone.now() - timedelta(hours=1))
+    assert f"About {study.minutes} minutes" in visitor().open(link(study)).html
+    fill(study, now=timezone.now() - timedelta(minutes=59))
+
+    minutes = int(re.search(r"About (\d+) minutes", visitor().open(link(study)).html)[1])
+
+    assert minutes < study.minutes / 2
+    assert f"{minutes} min left" in visitor().consent(link(study)).html
+
+
+def test_the_break_page_says_when_places_lapse(visitor):
+    person = visitor()
+    person.consent(link(open_study(lease_minutes=45)))
+
+    page = person.open(f"{person.url}leave/")
+
+    assert "After 45 minutes away, your place may go" in page.html
+    assert "only 3 minutes" in page.html
+
+
+@pytest.mark.parametrize(("seconds", "code"), [(269, "FAILED"), (285, "COMPLETED")])
+def test_one_failure_rejects_only_if_the_consent_said_under_five_minutes(visitor, seconds, code):
+    study, person = open_study(**PANEL), visitor()
+    Study.objects.update(planned_seconds=seconds)
+    person.consent(link(study, "p1"))
+
+    assert PROLIFIC + code in person.answer(choose=Page.careless_choice).html

@@ -125,7 +125,7 @@ def test_the_private_link_withdraws_at_any_time_but_only_when_asked(person, visi
     assert "have been erased" in elsewhere.submit({"withdraw": "yes"}).html
 
     assert not Answer.objects.exists()
-    assert "have been erased" in person.open(f"/s/{person.study.token}/").html
+    assert "have been erased" in person.open(private).html
 
 
 def test_pages_are_not_cached_and_send_no_path_as_referrer(person):
