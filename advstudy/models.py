@@ -25,3 +25,14 @@ class Token(models.Model):
     def role(self) -> Role:
         """Never more than its user may do today, and people are managed in the dashboard only."""
         return min(role_of(self.user), Role.READER if self.read_only else Role.RESEARCHER)
+
+
+class Submission(models.Model):
+    """A dashboard form that has just been sent, so that any web process can tell a repeat of it."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    reply = models.BinaryField(default=b"", help_text="Empty until there is one. Only a repeat can unmask it.")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"

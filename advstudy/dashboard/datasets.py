@@ -7,7 +7,7 @@ from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.pages import STUDIES_STAY, confirm_deletion, page_of
 from advstudy.downloads import download, require_format
 from attacks.formats.writers import FORMATS
-from attacks.models import Dataset
+from attacks.models import Dataset, Text
 from attacks.services.deletion import delete_dataset
 from attacks.services.exports import export_dataset
 
@@ -23,6 +23,12 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.objects.ready(), pk=pk)
     page = page_of(request, dataset.texts.order_by("pk"))
     return render(request, "dashboard/dataset.html", {"dataset": dataset, "page": page})
+
+
+@reader
+def dataset_text(request: HttpRequest, pk: int) -> HttpResponse:
+    text = get_object_or_404(Text.objects.filter(dataset__ready=True), pk=pk)
+    return render(request, "dashboard/text.html", {"text": text})
 
 
 @reader
@@ -45,4 +51,5 @@ urlpatterns = [
     path("texts/<int:pk>/", dataset, name="dataset"),
     path("texts/<int:pk>/export.<slug:extension>", dataset_export, name="dataset_export"),
     path("texts/<int:pk>/delete/", dataset_delete, name="dataset_delete"),
+    path("texts/text/<int:pk>/", dataset_text, name="dataset_text"),
 ]

@@ -4,15 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.forms import BoundField
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
 from advstudy.dashboard.forms import option_field
+from attacks.engine.classes import in_words
+from attacks.engine.gives import Gives
 from attacks.engine.options import Option
 from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS, RECIPE_OPTIONS, Recipe
 from attacks.engine.search.methods import Parameter
 from attacks.models import Dataset, Run
+from attacks.services.catalogue import BUNDLED_VICTIM
+from attacks.services.feasibility import victim_for
 from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
 PLACED = ("victim", "count", "preset", "constraints", "include_training_texts")  # by the page; the rest go together
@@ -33,9 +38,10 @@ class RunForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
     )
 
-    def __init__(self, data: Any, *, dataset: object, texts_of: Run | None) -> None:
-        super().__init__(data, initial={"dataset": texts_of.dataset_id if texts_of else dataset})
-        self.texts_of = texts_of
+    def __init__(self, data: Any, *, dataset: Dataset | None, texts_of: Run | None, like: Run | None) -> None:
+        """It opens on the settings of the run that it is `like`, or else on a victim that suits the texts."""
+        super().__init__(data, initial=_settings_of(like) if like else _defaults_for(dataset))
+        self.texts_of, self.like = texts_of, like
         self.fields["dataset"].disabled = texts_of is not None
         self.fields |= {name: _option_field(name, option) for name, option in RUN_OPTIONS.items()}
         self.fields["count"].initial = None if texts_of else 200
@@ -79,6 +85,32 @@ class RunForm(forms.Form):
     def _filled(self, prefix: str) -> dict[str, Any]:
         values = self.cleaned_data.items()
         return {key.removeprefix(prefix): v for key, v in values if key.startswith(prefix) and v not in (None, "")}
+
+
+def _defaults_for(dataset: Dataset | None) -> dict[str, Any]:
+    return {"dataset": dataset, "victim": victim_for(dataset) or BUNDLED_VICTIM} if dataset else {}
+
+
+def _settings_of(run: Run) -> dict[str, Any]:
+    """A run's recipe spells out what its preset and method imply. That is left out, so that those can be changed."""
+    recipe = Recipe(**run.recipe)
+    implied = Recipe(recipe.method, preset=recipe.preset).for_victim(Gives.GRADIENTS)
+    registered = {path: name for name, path in settings.CONSTRAINTS.items()}
+    added = [
+        registered.get(spec, spec).partition("=") for spec in recipe.constraints if spec not in implied.constraints
+    ]
+    return {
+        **{name: getattr(run, name) for name in SAMPLE_OPTIONS},
+        **{name: getattr(recipe, name) for name in RECIPE_OPTIONS},
+        **{PARAMETER + name: value for name, value in recipe.parameters.items() if value != implied.parameters[name]},
+        **{LIMIT + name: limit for name, _, limit in added if limit},
+        "constraints": [name for name, _, _ in added],
+        "lexicon": "" if recipe.lexicon == implied.lexicon else recipe.lexicon,
+        "max_rate": f"{100 * recipe.max_rate:g}",
+        "class_map": run.class_map if in_words(run.class_map) else {},
+        "dataset": run.dataset_id,
+        "methods": [run.method],
+    }
 
 
 def _option_field(name: str, option: Option) -> forms.Field:

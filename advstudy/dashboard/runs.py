@@ -1,6 +1,9 @@
 from collections.abc import Iterator
+from typing import Any
 from urllib.parse import urlencode
 
+from django import forms
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -13,35 +16,48 @@ from advstudy.dashboard.run_form import RunForm
 from advstudy.downloads import download, require_format
 from annotation.views.numbers import whole_number
 from attacks.engine.classes import in_words
-from attacks.models import Example, Outcome, Run
+from attacks.models import Dataset, Example, Outcome, Run
 from attacks.services.deletion import delete_run
 from attacks.services.exports import RUN_FORMATS, export_run
-from attacks.services.runs import cancel_run, start_runs
+from attacks.services.runs import cancel_run, rename_run, start_runs, texts_taken_from
 from attacks.services.summaries import with_summaries
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(help_text="Comparisons and new studies use it to tell runs of one method apart.")
 
 
 @reader
 def runs(request: HttpRequest) -> HttpResponse:
     page = page_of(request, Run.objects.visible())
+    picked = set(filter(None, map(whole_number, request.GET.getlist("runs"))))
     context = {
         "page": page,
         "rows": with_summaries(page),
         "live": any(run.unfinished for run in page),
-        "picked": [run.pk for run in page if str(run.pk) in request.GET.getlist("runs")],
+        "picked": picked,
+        "picked_elsewhere": sorted(picked - {run.pk for run in page}),
     }
     return render(request, "dashboard/runs.html", context)
 
 
 @researcher
 def run_new(request: HttpRequest) -> HttpResponse:
-    asked = whole_number(request.GET.get("texts_of"))
-    texts_of = get_object_or_404(Run.objects.visible(), pk=asked) if asked else None
-    form = RunForm(request.POST or None, dataset=request.GET.get("dataset"), texts_of=texts_of)
+    like = _asked_for(request, "like", Run.objects.filter(job_group__local=False))
+    texts_of = texts_taken_from(like) if like else _asked_for(request, "texts_of", Run.objects.visible())
+    datasets = Dataset.objects.ready()
+    dataset = texts_of.dataset if texts_of else _asked_for(request, "dataset", datasets) or datasets.first()
+    form = RunForm(request.POST or None, dataset=dataset, texts_of=texts_of, like=like)
     if form.is_valid():
         with errors_into(form):
             started = start_runs(**form.arguments())
             return redirect(f"{reverse('dashboard:runs')}?{urlencode([('runs', run.pk) for run in started])}")
     return render(request, "dashboard/run_new.html", {"form": form})
+
+
+def _asked_for(request: HttpRequest, name: str, rows: QuerySet) -> Any:
+    pk = whole_number(request.GET.get(name))
+    return get_object_or_404(rows, pk=pk) if pk else None
 
 
 @reader
@@ -106,6 +122,17 @@ def run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @researcher
+def run_rename(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.visible(), pk=pk)
+    form = NameForm(request.POST or None, initial={"name": run.name})
+    if form.is_valid():
+        with errors_into(form):
+            rename_run(run, form.cleaned_data["name"])
+            return redirect("dashboard:run", pk)
+    return render(request, "dashboard/form_page.html", {"form": form, "title": "Rename the run"})
+
+
+@researcher
 def run_delete(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible(), pk=pk)
     lost = f"Its examples ({run.examples.count():,}) will be lost. {STUDIES_STAY}"
@@ -119,6 +146,7 @@ urlpatterns = [
     path("runs/<int:pk>/", run, name="run"),
     path("runs/<int:pk>/export.<slug:extension>", run_export, name="run_export"),
     path("runs/<int:pk>/cancel/", run_cancel, name="run_cancel"),
+    path("runs/<int:pk>/rename/", run_rename, name="run_rename"),
     path("runs/<int:pk>/delete/", run_delete, name="run_delete"),
     path("runs/examples/<int:pk>/", example, name="example"),
 ]

@@ -29,12 +29,15 @@ def choose_file(request: HttpRequest, kind: str) -> HttpResponse:
 
 @researcher
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
-    upload = get_object_or_404(Upload, pk=pk)
+    if (upload := Upload.objects.filter(pk=pk).first()) is None:  # as after Back
+        messages.info(request, "That file has been imported or discarded, so its preview is gone.")
+        return redirect("dashboard:home")
     if upload.job and (upload.job.unfinished or not upload.preview):
         return redirect("dashboard:job", upload.job.pk)
     data = request.POST if request.method == "POST" else None
     columns, options = ColumnsForm(upload, data), FileOptionsForm(upload, data)
     details = (TextsForm if upload.kind == Upload.Kind.TEXTS else ExamplesForm)(upload, data)
+    _keep_what_was_typed(request, upload, details)
     if options.is_valid() and (options.changes_headers() or (options.has_changed() and not columns.is_valid())):
         with errors_into(options):
             return _read(upload, columns={}, **options.cleaned_data)  # those on the page were another table's
@@ -63,6 +66,15 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload, pk=pk)
     uploads.discard_upload(upload)
     return redirect(f"dashboard:upload_{upload.kind}")
+
+
+def _keep_what_was_typed(request: HttpRequest, upload: Upload, details: TextsForm) -> None:
+    """A new preview comes after a redirect, and perhaps a job."""
+    key = f"typed-for-upload-{upload.pk}"
+    if details.is_bound:
+        request.session[key] = {name: details.data[name] for name in details.changed_data if name in details.data}
+    else:
+        details.initial.update(request.session.get(key, {}))
 
 
 def _read(upload: Upload, **choices: Any) -> HttpResponse:

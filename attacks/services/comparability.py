@@ -40,6 +40,13 @@ def differences(runs: Sequence[Run]) -> list[str]:
     return warnings
 
 
+def own_settings(run: Run, runs: Sequence[Run]) -> str:
+    """Its settings in which other runs of its method differ, beyond those that `Run.conditions` gives."""
+    rivals = [_settings(other) for other in runs if other.method == run.method and other.recipe]
+    own = _settings(run).items() if run.recipe else ()
+    return "; ".join(f"{name} {value}" for name, value in own if any(rival.get(name) != value for rival in rivals))
+
+
 def same_setup(run: Run, other: Run) -> bool:
     """As far as their records show. A log's rules are unknown, so it goes with other logs only."""
     if run.imported or other.imported:
@@ -66,6 +73,12 @@ def _text_warnings(runs: Sequence[Run]) -> list[str]:
     texts = [set(run.examples.values_list(key, flat=True)) for run in runs]
     shared, total = len(set.intersection(*texts)), len(set.union(*texts))
     return [f"These runs attacked different texts: of {total:,}, they share {shared:,}."] if shared < total else []
+
+
+def _settings(run: Run) -> dict[str, str]:
+    titles = {"seed": "seed"} | {key: title for key, title in RULES.items() if key not in ("preset", "max_rate")}
+    parameters = {name.replace("_", " "): str(value) for name, value in run.recipe["parameters"].items()}
+    return {title: _shown(run.recipe, key) for key, title in titles.items()} | parameters
 
 
 def _shown(recipe: dict[str, Any], key: str) -> str:

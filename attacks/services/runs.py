@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
+from itertools import chain, count
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from attacks.engine.recipes import METHODS, Recipe
 from attacks.errors import InputError
+from attacks.formats import cells
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease, LeaseLost
 from attacks.models import UNFINISHED, Dataset, JobGroup, Run, Status
@@ -50,7 +52,7 @@ def start_runs(
     runs = []
     for method, own_parameters in _share_out(parameters or {}, methods).items():
         run = Run(
-            name=f"{method} on the texts of {texts_of}"[:200] if texts_of else f"{method} on {dataset}",
+            name=_unused_name(f"{method} on the texts of {texts_of}" if texts_of else f"{method} on {dataset}"),
             dataset=dataset,
             method=method,
             recipe=asdict(Recipe(method, parameters=own_parameters, **options)),
@@ -76,6 +78,20 @@ def run_named(name: str) -> Run:
     return Run.objects.get(pk=matches[0].pk)
 
 
+def rename_run(run: Run, name: str) -> None:
+    """Launched studies keep the name that it had."""
+    run.name = cells.name(name, "name")
+    if Run.objects.visible().filter(name=run.name).exclude(pk=run.pk).exists():
+        raise InputError(f"There is already a run called “{run}”.", "name")
+    run.save(update_fields=["name"])
+
+
+def texts_taken_from(run: Run) -> Run | None:
+    """The run on whose texts this one was started, if that is still here."""
+    arguments = run.jobs.filter(kind="sample").values_list("arguments", flat=True).first() or {}
+    return Run.objects.filter(pk=arguments.get("texts_of")).first()
+
+
 def run_of(lease: Lease) -> Run:
     if run := Run.objects.filter(job_group__jobs=lease.job).first():
         return run
@@ -99,6 +115,13 @@ def cancel_run(run: Run) -> None:
 def fail_run(group: JobGroup, error: str) -> None:
     for run in Run.objects.filter(job_group=group):
         end_run(run, Status.FAILED, error)
+
+
+def _unused_name(name: str) -> str:
+    name = name[:190]  # with room for a number
+    taken = set(Run.objects.filter(name__startswith=name).values_list("name", flat=True))
+    numbered = (f"{name} ({number})" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def _dataset(dataset: Dataset | None, texts_of: Run | None) -> Dataset:

@@ -25,7 +25,7 @@ RULES = {
         Rule(READER, RESEARCHER),
         "dashboard:",
         """
-        home job datasets dataset dataset_export victims runs run run_export run_compare example
+        home job datasets dataset dataset_text dataset_export victims runs run run_export run_compare example
         studies study study_preview study_volunteers study_item volunteer_record
         results results_examples results_patterns results_paper results_table results_archive
         results_answers results_items results_validated
@@ -36,7 +36,7 @@ RULES = {
         "dashboard:",
         """
         job_cancel dataset_delete upload_texts upload_examples upload upload_discard victim_new victim_delete
-        run_new run_cancel run_delete
+        run_new run_cancel run_rename run_delete
         study_new study_edit study_launch study_pause study_resume study_close study_copy study_simulate study_delete
         study_qr study_invite study_invitations volunteer_exclude results_payments
         study_replace_link study_exclude study_statuses volunteer_erase

@@ -83,6 +83,7 @@ class World:
             "i/": invitation.token,
             "texts/": dataset.pk,
             "datasets/": dataset.pk,
+            "text/": dataset.texts.first().pk,
             "runs/": self.runs[0].pk,
             "examples/": self.runs[0].examples.first().pk,
             "victims/": victim.pk,

@@ -9,6 +9,7 @@ from advstudy.downloads import chart_export, download
 from annotation.views.numbers import whole_number
 from attacks.engine.metrics.placement import PLACEMENT_FIGURES
 from attacks.models import Run
+from attacks.services.comparability import own_settings
 from attacks.services.comparison import PLACED_EXAMPLES, compare_runs
 
 MOST_RUNS = 20
@@ -25,4 +26,5 @@ def run_compare(request: HttpRequest) -> HttpResponseBase:
     if chart := request.GET.get("svg"):
         return download(chart_export(comparison.charts, chart), f"runs {chart}")
     context = vars(comparison) | {"placed": PLACED_EXAMPLES, "placement_figures": PLACEMENT_FIGURES.values()}
+    context["rows"] = [(run, summary, own_settings(run, runs)) for run, summary in comparison.rows]
     return render(request, "dashboard/results/runs.html", context)

@@ -18,12 +18,15 @@ async function refresh() {
   try {
     if (document.hidden) return;
     const response = await fetch(location.href);
-    if (response.redirected) return location.assign(response.url);
+    if (response.redirected) return location.replace(response.url);
+    if (response.status === 404) return location.reload(); // it was deleted
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const region of regions) {
       const fresh = page.getElementById(region.id);
       if (!fresh) continue;
-      for (const box of region.querySelectorAll("input[id]:checked")) page.getElementById(box.id)?.setAttribute("checked", "");
+      for (const box of region.querySelectorAll("input[id][type=checkbox]")) {
+        for (const copy of [box, page.getElementById(box.id)]) copy?.toggleAttribute("checked", box.checked);
+      }
       const focused = region.contains(document.activeElement) && document.activeElement.id;
       if (fresh.outerHTML !== region.outerHTML) region.replaceWith(fresh);
       if (focused) document.getElementById(focused)?.focus({ preventScroll: true });

@@ -63,8 +63,9 @@ def checked_name(name: str, field: str = "name") -> str:
 
 
 def check_name_is_free(name: str) -> None:
-    if Dataset.objects.named(name):
-        raise InputError(f"There is already a data set called “{name}”, with other texts. Choose another name.", "name")
+    if holder := Dataset.objects.named(name):
+        called = f"“{name}”" if holder.name == name else f"“{name}” (a second name of “{holder}”)"
+        raise InputError(f"There is already a data set called {called}, with other texts. Choose another name.", "name")
 
 
 def _store(table: Table, survey: TextSurvey, name: str, progress: ImportProgress) -> ImportResult:

@@ -1,7 +1,8 @@
 import pytest
 from django.urls import reverse
 
-from attacks.models import Outcome, Run, Status
+from attacks.models import Outcome, Run, Status, TrainedVictim
+from attacks.services.run_options import SAMPLE_OPTIONS
 from attacks.services.runs import start_runs
 from tests.samples import reviews
 
@@ -53,3 +54,22 @@ def test_a_run_can_be_cancelled_and_then_deleted(researcher, dataset):
     assert "will be lost" in researcher.get(reverse("dashboard:run_delete", args=[run.pk])).text
     researcher.post(reverse("dashboard:run_delete", args=[run.pk]))
     assert not Run.objects.exists()
+
+
+def test_attack_again_starts_the_same_run(researcher, form, work_jobs):
+    form |= {"methods": ["cv"], "set_lambda": 5, "constraints": ["names"], "limit_max-words": 2, "stop_after": 2}
+    researcher.post(reverse("dashboard:run_new"), form | {"target": "positive", "seed": 3})
+    work_jobs()
+    url = f"{reverse('dashboard:run_new')}?like={Run.objects.get().pk}"
+    shown = {field.name: field.value() for field in researcher.get(url).context["form"]}
+    assert set(shown["constraints"]) == {"names", "max-words"} and not shown["lexicon"]  # and none of the preset's
+    researcher.post(url, {name: value for name, value in shown.items() if value is not None})
+    work_jobs()
+    again, first = Run.objects.values("status", "recipe", *SAMPLE_OPTIONS)
+    assert again == first and first["status"] == Status.DONE
+
+
+def test_the_form_opens_on_a_victim_that_has_enough_classes(researcher, make_dataset):
+    make_dataset([(f"Text {label}", label) for label in "abcd"])
+    TrainedVictim.objects.create(name="four", labels=list("abcd"), accuracy=1)
+    assert researcher.get(reverse("dashboard:run_new")).context["form"]["victim"].value() == "four"
