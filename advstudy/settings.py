@@ -134,7 +134,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "dashboard:login"
 LOGIN_REDIRECT_URL = "dashboard:home"
-NEW_VOLUNTEERS_PER_HOUR = env.int("ADVSTUDY_NEW_VOLUNTEERS_PER_HOUR", default=600)  # from one address: a lecture hall
+NEW_VOLUNTEERS_PER_HOUR = env.int("ADVSTUDY_NEW_VOLUNTEERS_PER_HOUR", default=1500)  # from one address: a large hall
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_DISABLE_ACCESS_LOG = True

@@ -73,17 +73,15 @@ def main() -> None:
     count = parser.parse_args().phones
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
-    one_address = {"ADVSTUDY_NEW_VOLUNTEERS_PER_HOUR": str(2 * count)}
 
     print("advstudy serve, on SQLite")
     with TemporaryDirectory() as folder, closing(Installation(Path(folder))) as laptop:
-        laptop.environment |= one_address
         web = laptop.spawn("web", slow_clients.with_few_files([*laptop.command, "serve", "--port", "0"]))
         whole = measure(laptop, web, web.printed(r"Dashboard: (\S+)/admin/"), count)
 
     print("Caddy and gunicorn, on PostgreSQL")
     address = f"https://localhost:{free_port()}"
-    with TemporaryDirectory() as folder, Stack(Path(folder), ADVSTUDY_PUBLIC_URL=address, **one_address) as stack:
+    with TemporaryDirectory() as folder, Stack(Path(folder), ADVSTUDY_PUBLIC_URL=address) as stack:
         stack.services["web"]["command"] = slow_clients.with_few_files(stack.services["web"]["command"])
         whole &= measure(stack.installation, stack.serve(), address, count, str(stack.up_proxy()))
     sys.exit(not whole)

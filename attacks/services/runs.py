@@ -89,7 +89,7 @@ def rename_run(run: Run, name: str) -> None:
 def texts_taken_from(run: Run) -> Run | None:
     """The run on whose texts this one was started, if that is still here."""
     arguments = run.jobs.filter(kind="sample").values_list("arguments", flat=True).first() or {}
-    return Run.objects.filter(pk=arguments.get("texts_of")).first()
+    return Run.objects.filter(pk=arguments["texts_of"]).first() if "texts_of" in arguments else None
 
 
 def run_of(lease: Lease) -> Run:
