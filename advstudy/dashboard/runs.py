@@ -13,6 +13,7 @@ from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.pages import PAGE_SIZE, STUDIES_STAY, confirm_deletion, page_of
 from advstudy.dashboard.run_form import RunForm
+from advstudy.dashboard.run_queries import run_queries
 from advstudy.downloads import download, require_format
 from annotation.views.numbers import whole_number
 from attacks.engine.classes import in_words
@@ -143,6 +144,7 @@ def run_delete(request: HttpRequest, pk: int) -> HttpResponse:
 urlpatterns = [
     path("runs/", runs, name="runs"),
     path("runs/new/", run_new, name="run_new"),
+    path("runs/new/queries/", run_queries, name="run_queries"),
     path("runs/<int:pk>/", run, name="run"),
     path("runs/<int:pk>/export.<slug:extension>", run_export, name="run_export"),
     path("runs/<int:pk>/cancel/", run_cancel, name="run_cancel"),

@@ -24,7 +24,7 @@ from attacks.engine.text.words import digest
 from attacks.engine.victims import load_victim
 from attacks.engine.victims.base import Probe, softmax, winners
 from attacks.engine.victims.goal import Goal
-from attacks.errors import Unusable
+from attacks.errors import InputError, Unusable
 
 MAX_EDITABLE_WORDS = 20_000  # of a longer text, only so many at the start are edited
 
@@ -77,6 +77,8 @@ class Attack:
         Whatever goes wrong with this text is reported in the result, so that it cannot end a run. A victim that
         stays down, or answers at random, raises Unusable.
         """
+        if not isinstance(text, str):
+            raise InputError(f"run takes one text, not a {type(text).__name__}. For many, use advstudy.attack.")
         number = find_class(label, self.victim.labels) if isinstance(label, str) else label
         started = time.perf_counter()
         try:

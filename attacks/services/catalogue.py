@@ -18,6 +18,11 @@ def registered_victims() -> list[str]:
     return [*settings.VICTIMS, *(name for name, endpoint in registered_endpoints().items() if endpoint.classes)]
 
 
+def query_budgets() -> dict[str, int]:
+    """For each text, where a run sets none. Other victims have no limit of their own."""
+    return {name: endpoint.query_budget for name, endpoint in registered_endpoints().items() if endpoint.classes}
+
+
 def chat_endpoints() -> dict[str, ChatEndpoint]:
     """Any of them can be prompted, whether or not it is a victim too."""
     return {name: found for name, found in registered_endpoints().items() if isinstance(found, ChatEndpoint)}

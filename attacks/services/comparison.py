@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models.functions import Length
 
+from attacks.engine.metrics.summary import RunSummary
 from attacks.formats.charts import plots
 from attacks.formats.charts.canvas import Chart, series_colour
 from attacks.formats.figures import PERCENT, Interval
 from attacks.formats.text_table import TextTable
 from attacks.models import Outcome, Run, Status
 from attacks.services.comparability import differences
-from attacks.services.summaries import RunSummary, with_summaries
+from attacks.services.summaries import with_summaries
 
 PLACED_EXAMPLES = 500  # of each run's successes, which fixes a tenth's share to about a point
 

@@ -36,7 +36,7 @@ RULES = {
         "dashboard:",
         """
         job_cancel dataset_delete upload_texts upload_examples upload upload_discard victim_new victim_delete
-        run_new run_cancel run_rename run_delete
+        run_new run_queries run_cancel run_rename run_delete
         study_new study_edit study_launch study_pause study_resume study_close study_copy study_simulate study_delete
         study_qr study_invite study_invitations volunteer_exclude results_payments
         study_replace_link study_exclude study_statuses volunteer_erase

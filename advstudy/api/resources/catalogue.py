@@ -60,6 +60,9 @@ class CatalogueSerializer(serializers.Serializer):
     lexicons = serializers.DictField(child=ChoiceSerializer())
     constraints = serializers.DictField(child=ConstraintSerializer())
     victims = serializers.ListField(child=serializers.CharField())
+    query_budgets = serializers.DictField(
+        child=serializers.IntegerField(), help_text="An endpoint's most queries a text, where a run sets none."
+    )
     vectors = serializers.ListField(child=serializers.CharField(), help_text="Starting vectors for training.")
     tasks = serializers.DictField(child=ChoiceSerializer())
     templates = serializers.DictField(child=TemplateSerializer(), help_text="For studies.")
@@ -83,6 +86,7 @@ class StartViewSet(StrictViewSet):
             "lexicons": {name: LEXICONS.get(name, added) for name in catalogue.lexicons()},
             "constraints": {name: CONSTRAINTS.get(name, added) for name in catalogue.constraints()},
             "victims": catalogue.victims(),
+            "query_budgets": catalogue.query_budgets(),
             "vectors": catalogue.vectors(),
             "tasks": TASKS,
             "templates": TEMPLATES,

@@ -17,9 +17,10 @@ from advstudy.api.base import ROW_FORMATS, ReadOnlySerializer, StrictViewSet
 from advstudy.api.resources.run_options import NewRunsSerializer
 from advstudy.api.schema import example_body
 from advstudy.downloads import download
+from attacks.engine.metrics.summary import RunSummary
 from attacks.models import Dataset, Example, Run
 from attacks.services import deletion, exports, runs
-from attacks.services.summaries import RunSummary, summarise
+from attacks.services.summaries import summarise
 
 RunFigures = TypedDict("RunFigures", get_type_hints(RunSummary) | {"examples": int})  # type: ignore[misc]
 RunFigures.__doc__ = RunSummary.__doc__

@@ -10,6 +10,7 @@ import safetensors
 
 from attacks.engine.gives import Gives
 from attacks.engine.needs import Need, transformers
+from attacks.engine.remote.endpoints import registered_endpoints
 from attacks.engine.victims import BUNDLED
 
 
@@ -23,6 +24,8 @@ class Outline(NamedTuple):
 
 def outline_of(spec: str) -> Outline:
     """For a name that `load_victim` takes."""
+    if spec not in BUNDLED and (endpoint := registered_endpoints().get(spec)):
+        return Outline(endpoint.classes, Gives.SCORES)
     path = BUNDLED.get(spec) or Path(spec).expanduser()
     if path.suffix == ".safetensors":
         unreadable = (OSError, safetensors.SafetensorError, LookupError, ValueError)  # loading it will say why

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import connection
 
-from attacks.engine.classes import in_words
+from attacks.engine.metrics.summary import describe_run
 from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
 from attacks.errors import InputError
 from attacks.formats.writers import FORMATS
@@ -68,21 +68,7 @@ class Command(base.Command):
         }
 
     def describe(self, result: dict[str, Any]) -> str:
-        templates = {
-            "success_rate": "Success rate           {success_rate:.1%} (95%: {success_low:.1%} to {success_high:.1%})",
-            "original_accuracy": "Accuracy under attack  {accuracy_under_attack:.1%}, from {original_accuracy:.1%}",
-            "mean_edit_rate": "Words changed          {mean_edit_rate:.1%}",
-            "mean_queries": "Queries a text         {mean_queries:,.0f}",
-            "mean_cv": "CV and gap score       {mean_cv:.2f} and {mean_gap_score:.2f}",
-            "engine_seconds": "Time attacking         {engine_seconds:.1f} s",
-        }
-        lines = ["Run {run}: {successful:,} successful, {failed:,} failed, {skipped:,} skipped, {errors:,} errors"]
-        lines += [template for key, template in templates.items() if result[key] is not None]
-        if result["training_texts_left_out"]:
-            lines.append("The {training_texts_left_out:,} texts that the victim was trained on were left out.")
-        if matched := in_words(result["class_map"]):
-            lines.append("Labels were matched to the victim's classes as {matched}.")
-        return "\n".join(lines).format(**result, matched=matched)
+        return describe_run(f"Run {result['run']}", result, result["training_texts_left_out"], result["class_map"])
 
 
 def _format_of(output: Path) -> str:

@@ -44,6 +44,14 @@ def test_only_registered_victims_are_on_offer_and_never_an_address(films, stand_
             start_runs(dataset=films, methods=["greedy"], victim=victim)
 
 
+def test_an_endpoint_needs_no_extra_and_what_must_fail_is_refused_before_any_request(films, stand_in, monkeypatch):
+    monkeypatch.setattr("attacks.engine.needs.find_spec", lambda name: None)
+    assert start_runs(dataset=films, methods=["greedy"], victim="ours")
+    with pytest.raises(InputError, match="needs gradients"):
+        start_runs(dataset=films, methods=["cv"], victim="ours")
+    assert not stand_in.texts
+
+
 def test_a_busy_endpoint_moves_no_figure(films, stand_in, capsys):
     stand_in.override = lambda text, body: 429 if stand_in.texts.count(text) == 1 else None
     call_command("attack", films.name, "--method=greedy", "--victim=ours", "--json")
@@ -85,3 +93,16 @@ def test_a_function_may_return_class_names_without_listing_them(make_dataset, se
     run.refresh_from_db()
     assert run.classes == ["neg", "pos"]
     assert [example.outcome for example in run.examples.all()] == [Outcome.FAILED] * 2
+
+
+@pytest.mark.parametrize(
+    ("choices", "shown"),
+    [
+        ({"victim": "ours", "count": 200}, "At most 3,600 queries"),
+        ({"victim": "ours", "count": 2, "query_budget": 50}, "At most 200 queries"),
+        ({"victim": "imdb-cnn"}, "No limit"),
+    ],
+)
+def test_the_form_shows_the_most_queries(films, researcher, choices, shown):
+    query = {"dataset": films.pk, "methods": ["greedy", "de"], **choices}
+    assert shown in researcher.get("/admin/runs/new/queries/", query).text

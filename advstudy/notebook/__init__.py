@@ -1,0 +1,1 @@
+"""The door for Python. It needs no Django, database or worker."""
