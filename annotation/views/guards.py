@@ -55,7 +55,7 @@ def see_other(url: str) -> HttpResponseRedirect:
 
 def sent_by_another_site(request: HttpRequest) -> bool:
     if site := request.headers.get("Sec-Fetch-Site"):
-        return site != "same-origin"
+        return site not in ("same-origin", "none")
     # Over plain HTTP, browsers send only this.
     origin = request.headers.get("Origin")
     return origin is not None and origin not in (f"{request.scheme}://{request.get_host()}", settings.PUBLIC_URL)

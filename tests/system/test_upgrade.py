@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import hashlib
 import io
 import json
 import re
@@ -110,6 +111,40 @@ def test_serve_upgrades_in_place_after_a_backup(old):
     address = server.printed(r"Dashboard: (\S+)/admin/")
     assert_nothing_was_lost(old, address)
     assert [Path(server.printed(r"backup .* is in (.+)"))] == list((old.home / "backups").iterdir())
+
+
+def test_an_upgrade_settles_outcomes_and_keeps_invitations_used(old):
+    closed = f"study_id = {FACTS['closed']}"
+    [(study_token,)] = old.query(f"SELECT token FROM annotation_study WHERE id = {FACTS['closed']}")
+    invited = hashlib.sha256(f"{study_token} {'a' * 32} ".encode()).hexdigest()[:32]
+    changes = [
+        "progress = 'active'",
+        "progress = 'active', seen_at = '2020-01-01 00:00:00'",
+        "progress = 'withdrawn', withdrew_after_completing = true",
+        "progress = 'withdrawn'",
+        "excluded = true, failed_instructed = 2",
+        f"token = '{invited}'",
+    ]
+    with old.connect() as database:
+        for number, change in enumerate(changes, 1):
+            database.execute(f"UPDATE annotation_volunteer SET {change} WHERE {closed} AND number = {number}")
+        database.execute("UPDATE annotation_study SET exit_failed = 'https://sona.example/?survey_code=XXXX'")
+        database.execute(
+            f"INSERT INTO annotation_invitation (study_id, token, used) VALUES ({FACTS['closed']}, '{'a' * 32}', true)"
+        )
+
+    assert old.run("migrate").returncode == 0
+
+    assert old.query(f"SELECT progress, outcome FROM annotation_volunteer WHERE {closed} ORDER BY number") == [
+        *[("cut short", "completed"), ("lapsed", "unfinished"), ("withdrawn", "completed")],
+        *[("withdrawn", "withdrew"), ("finished", "failed checks"), ("finished", "completed")],
+    ]
+    joined = "annotation_invitation JOIN annotation_volunteer v ON v.id = volunteer_id"
+    assert old.query(f"SELECT v.token FROM {joined}") == [(invited,)]
+    assert old.query("SELECT count(*) FROM annotation_erasure") == [(2,)]
+    assert old.query("SELECT DISTINCT exit_failed FROM annotation_study") == [
+        ("https://sona.example/?survey_code={id}",)
+    ]
 
 
 def test_an_old_backup_is_migrated_forward(installation):
