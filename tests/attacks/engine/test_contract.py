@@ -1,9 +1,14 @@
 """What every method promises against every kind of victim."""
 
 from dataclasses import replace
+from zlib import crc32
 
 import pytest
+import transformers
 from rapidfuzz.distance import Levenshtein
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from attacks.engine.attack import Attack
 from attacks.engine.candidates.wordnet import WordNetLexicon
@@ -13,9 +18,11 @@ from attacks.engine.text.edits import apply_edits
 from attacks.engine.text.english import STOP_WORDS, article_for, is_negation
 from attacks.engine.text.spans import SplitText
 from attacks.engine.victims import load_victim
+from attacks.engine.victims.black_box import TRIAL_TEXTS
 from attacks.engine.victims.function import FunctionVictim
 from attacks.errors import InputError
 from tests.attacks.engine.tiny_models import tiny_classifier
+from tests.stand_in import standing_in
 
 PRAISE, BLAME = ["good", "great", "wonderful", "funny"], ["bad", "boring", "terrible", "silly"]
 ORDINARY = [
@@ -34,14 +41,30 @@ SMALL = {"population": 6, "generations": 3}
 LEXICON = WordNetLexicon()
 
 
-@pytest.fixture(scope="module", params=["cnn", "function", "hugging-face"])
-def victim(request, cnn, tmp_path_factory):
-    if request.param == "hugging-face":
+@pytest.fixture(scope="module")
+def endpoint_server(cnn):
+    """The CNN behind an address, where it refuses about one variant in seven."""
+    with standing_in(lambda text: cnn.predict([text])[0, 1]) as server:
+        plain = [*ORDINARY, *AWKWARD, *TRIAL_TEXTS]
+        server.override = lambda text, body: 400 if text not in plain and crc32(text.encode()) % 7 == 0 else None
+        yield server
+
+
+@pytest.fixture(scope="module", params=["cnn", "function", "hugging-face", "pipeline", "scikit-learn", "chat", "json"])
+def victim(request, cnn, tmp_path_factory, endpoint_server):
+    if request.param in ("chat", "json"):
+        return load_victim(getattr(endpoint_server, request.param)(concurrency=1))
+    if request.param in ("hugging-face", "pipeline", "scikit-learn"):
         # It learns the opposite class for the synonyms of each telling word, so that there is something to find.
         texts = [f"the {word} film" for word in PRAISE + BLAME + ["decent", "splendid", "poor", "dull", "foolish"]]
         labels = ["pos"] * 4 + ["neg"] * 4 + ["neg", "neg", "pos", "pos", "pos"]
         texts, labels = texts + ORDINARY[:8], labels + labels[:8]
-        return load_victim(str(tiny_classifier(tmp_path_factory.mktemp("bert"), texts, labels, window=64)))
+        if request.param == "scikit-learn":
+            return load_victim(make_pipeline(CountVectorizer(), LogisticRegression(C=100)).fit(texts, labels))
+        folder = str(tiny_classifier(tmp_path_factory.mktemp("bert"), texts, labels, window=64))
+        return load_victim(
+            transformers.pipeline("text-classification", folder) if request.param == "pipeline" else folder
+        )
     return cnn if request.param == "cnn" else FunctionVictim(cnn.predict, cnn.labels)
 
 
