@@ -27,6 +27,7 @@ from tests.system.volunteers import HttpVolunteer
 
 STEPS = 3
 SECONDS_APART = 12
+SPARE_LISTS = 50  # a study may fill with a few volunteers fewer than planned
 
 
 async def fill_hall(address: str, path: str, count: int, certificate: str | None) -> list[HttpVolunteer]:
@@ -44,7 +45,8 @@ async def fill_hall(address: str, path: str, count: int, certificate: str | None
             session = aiohttp.ClientSession(connector=connector, cookie_jar=jar, headers={"Origin": address})
             phone.http = await sessions.enter_async_context(session)
         began = time.monotonic()
-        assert all(await asyncio.gather(*(phone.join() for phone in phones)))
+        admitted = await asyncio.gather(*(phone.join() for phone in phones))
+        assert all(admitted), f"only {sum(admitted)} got in"
         print(f"  {count:,} were in after {time.monotonic() - began:.0f} s")
         await asyncio.gather(*map(take_part, phones))
     return phones
@@ -53,7 +55,7 @@ async def fill_hall(address: str, path: str, count: int, certificate: str | None
 def measure(installation: Installation, web: Process, address: str, count: int, certificate: str | None = None) -> bool:
     from tests.system import studies  # it imports models
 
-    path, logged = installation.call(studies.open_for, count), web.log.stat().st_size
+    path, logged = installation.call(studies.open_for, count + SPARE_LISTS), web.log.stat().st_size
     with ExitStack() as silent:
         for _ in range(count):
             silent.enter_context(slow_clients.connect(address, certificate))
