@@ -1,4 +1,4 @@
-"""1,000 phones in one hall, against a web server that may open only 256 files: `advstudy serve`, then Compose's.
+"""1,000 phones in one hall, against a web server that may open only 256 files: `advstudy serve`, or Compose's.
 
 All open the link in the same instant, each takes a few steps some seconds apart, and none closes its connection.
 Meanwhile as many connections again stay silent.
@@ -26,8 +26,8 @@ from tests.system.stack import Stack
 from tests.system.volunteers import HttpVolunteer
 
 STEPS = 3
-SECONDS_APART = 12
-SPARE_LISTS = 50  # a study may fill with a few volunteers fewer than planned
+SECONDS_APART = 10
+SPARE_LISTS = 250  # a study may fill with fewer volunteers than planned
 
 
 async def fill_hall(address: str, path: str, count: int, certificate: str | None) -> list[HttpVolunteer]:
@@ -69,24 +69,28 @@ def measure(installation: Installation, web: Process, address: str, count: int, 
     return stored == acknowledged
 
 
+def on_a_laptop(folder: Path, count: int) -> bool:
+    with closing(Installation(folder)) as laptop:
+        web = laptop.spawn("web", slow_clients.with_few_files([*laptop.command, "serve", "--port", "0"]))
+        return measure(laptop, web, web.printed(r"Dashboard: (\S+)/admin/"), count)
+
+
+def on_compose(folder: Path, count: int) -> bool:
+    address = f"https://localhost:{free_port()}"
+    with Stack(folder, ADVSTUDY_PUBLIC_URL=address) as stack:
+        stack.services["web"]["command"] = slow_clients.with_few_files(stack.services["web"]["command"])
+        return measure(stack.installation, stack.serve(), address, count, str(stack.up_proxy()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--phones", type=int, default=1000)
-    count = parser.parse_args().phones
+    parser.add_argument("--compose", action="store_true", help="Caddy, gunicorn and PostgreSQL")
+    options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
-
-    print("advstudy serve, on SQLite")
-    with TemporaryDirectory() as folder, closing(Installation(Path(folder))) as laptop:
-        web = laptop.spawn("web", slow_clients.with_few_files([*laptop.command, "serve", "--port", "0"]))
-        whole = measure(laptop, web, web.printed(r"Dashboard: (\S+)/admin/"), count)
-
-    print("Caddy and gunicorn, on PostgreSQL")
-    address = f"https://localhost:{free_port()}"
-    with TemporaryDirectory() as folder, Stack(Path(folder), ADVSTUDY_PUBLIC_URL=address) as stack:
-        stack.services["web"]["command"] = slow_clients.with_few_files(stack.services["web"]["command"])
-        whole &= measure(stack.installation, stack.serve(), address, count, str(stack.up_proxy()))
-    sys.exit(not whole)
+    with TemporaryDirectory() as folder:
+        sys.exit(not (on_compose if options.compose else on_a_laptop)(Path(folder), options.phones))
 
 
 if __name__ == "__main__":
