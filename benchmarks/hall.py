@@ -27,7 +27,6 @@ from tests.system.volunteers import HttpVolunteer
 
 STEPS = 3
 SECONDS_APART = 10
-SPARE_LISTS = 250  # a study may fill with fewer volunteers than planned
 
 
 async def fill_hall(address: str, path: str, count: int, certificate: str | None) -> list[HttpVolunteer]:
@@ -55,7 +54,7 @@ async def fill_hall(address: str, path: str, count: int, certificate: str | None
 def measure(installation: Installation, web: Process, address: str, count: int, certificate: str | None = None) -> bool:
     from tests.system import studies  # it imports models
 
-    path, logged = installation.call(studies.open_for, count + SPARE_LISTS), web.log.stat().st_size
+    path, logged = installation.call(studies.open_for, count), web.log.stat().st_size
     with ExitStack() as silent:
         for _ in range(count):
             silent.enter_context(slow_clients.connect(address, certificate))

@@ -27,9 +27,10 @@ def next_list(study: Study, now: datetime) -> list[Place]:
     gets an idle volunteer's list, or the most even one that the returned places allow.
     """
     # Ordered so that SQLite reads the index of free places, and not every place that is taken.
-    hand = _free(study).filter(returns=0).order_by("hand").values_list("hand", flat=True).first()
-    if hand is not None:
-        return _listed(_free(study).filter(returns=0, hand=hand))
+    first_hand = _free(study).filter(returns=0).order_by("hand").values("hand")[:1]
+    # One query: between two, someone else could take that hand, and the study would seem full.
+    if places := _listed(_free(study).filter(returns=0, hand=first_hand)):
+        return places
     if study.entry == Entry.PANEL:
         return _most_neglected_hand(study)
     for absent in _idle(study, now).first(), overdue(study, now).first():

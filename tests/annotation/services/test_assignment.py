@@ -3,7 +3,7 @@ from datetime import timedelta
 from random import Random
 
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from annotation.models import Ending, Kind, Progress, Step
@@ -11,7 +11,7 @@ from annotation.services import pool
 from annotation.services.answering import take_step
 from annotation.services.erasure import withdraw
 from annotation.services.exclusions import exclude, reinstate
-from annotation.services.joining import NoRoom
+from annotation.services.joining import NoRoom, minutes_on_offer
 from annotation.services.progress import sweep, tally
 from annotation.services.studies import close, update_study
 from attacks.errors import InputError
@@ -337,3 +337,16 @@ def test_someone_reinstated_midway_is_still_answering_and_fills_their_places(stu
 
     assert (tally(study).answering, tally(study).left) == (1, 0)
     assert answer(volunteer).answers.filter(place__holder=volunteer).count() == 10
+
+
+def test_a_newcomer_is_offered_a_list_though_another_takes_one_meanwhile():
+    study, rivals = open_study(), [1]
+
+    def let_a_rival_in(execute, *query):
+        result = execute(*query)
+        if rivals and rivals.pop():
+            arrive(study)
+        return result
+
+    with connection.execute_wrapper(let_a_rival_in):
+        assert minutes_on_offer(study)
