@@ -23,7 +23,7 @@ from django.urls import reverse
 from tests.system.installation import new_database
 
 SENTENCES = 16  # about 1,300 characters, the length of an average IMDB review
-MEANS = "SELECT volunteer_id, source, method_id, task, value FROM annotation_answer WHERE study_id = {}"
+MEANS = "SELECT volunteer_id, source, method_id, question, value FROM annotation_answer WHERE study_id = {}"
 EVERYTHING = """
     SELECT a.*, i.original, i.original AS text FROM annotation_answer a JOIN annotation_item i ON i.id = a.item_id
     WHERE a.study_id = {}
@@ -61,7 +61,7 @@ def time_page(client, study):
         load()
     count = len(queries)
     ours = cost(load, 5)
-    baseline = cost(lambda: read(MEANS, study).groupby(["task", "method_id"]).value.mean(), 3)
+    baseline = cost(lambda: read(MEANS, study).groupby(["question", "method_id"]).value.mean(), 3)
     print(
         f"Page,   {study.planned_answers:>9,} answers: {ours}, {count} queries; pandas {baseline}",
         flush=True,

@@ -59,3 +59,10 @@ def _check_type(field: serializers.Field, value: object, key: str) -> None:
     if isinstance(field, serializers.ListField | serializers.DictField) and isinstance(value, list | dict):
         for inner in value.values() if isinstance(value, dict) else value:
             _check_type(field.child, inner, key)
+    if isinstance(field, serializers.Serializer) and isinstance(value, dict):
+        for name, inner in value.items():
+            if name not in field.fields:
+                raise ValidationError(
+                    {key: [f"There is no key “{name[:100]}”. Choose from: {', '.join(field.fields)}."]}
+                )
+            _check_type(field.fields[name], inner, key)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.questions import MEANING_TASK, Task
+from annotation.questions.measures import Measure, QuestionRole
 from annotation.stats.distributions import Codes, Floats
-from annotation.stats.estimates import FIVE_POINTS, Scale
 from annotation.stats.jackknife import AnswerSample
 from annotation.stats.planner import LEAST_SHARED_SOURCES
 from annotation.terms import ORIGINAL
@@ -18,18 +17,18 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class AnswerTable:
-    """One entry of each column per answer. Raters and sources are numbered from 0; checks and practice are not here."""
+    """One entry of each column for each figure that an answer gives. Checks and practice are not here."""
 
-    tasks_asked: list[str]  # whether or not they have answers yet
+    measures_asked: list[Measure]  # whether or not they have answers yet
     method_names: list[str]
-    tasks: Codes  # their codes
+    measures: Codes  # places in `measures_asked`
     methods: Codes  # places in `method_names`
     raters: Codes
     sources: Codes
     values: Floats
     shared: Mask  # every method flipped this answer's source
     excluded: Mask
-    rating_scale: Scale = FIVE_POINTS
+    first: Mask  # of its answer's entries, so that answers can be counted
 
     def __len__(self) -> int:
         return len(self.values)
@@ -41,8 +40,15 @@ class AnswerTable:
         columns: dict[str, Any] = {name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **columns)
 
-    def of_task(self, task: Task) -> "AnswerTable":
-        return self.where(self.tasks == task.code)
+    @property
+    def answer_count(self) -> int:
+        return int(self.first.sum())
+
+    def of_measure(self, measure: Measure | None) -> "AnswerTable":
+        return self.where(self.measures == (self.measures_asked.index(measure) if measure else -1))
+
+    def measure_with(self, role: QuestionRole) -> Measure | None:
+        return next((measure for measure in self.measures_asked if measure.role is role), None)
 
     def sample(self, mask: Mask) -> AnswerSample:
         rows = np.flatnonzero(mask)
@@ -65,9 +71,6 @@ class AnswerTable:
         if complete.sum() < LEAST_SHARED_SOURCES:
             return None
         return self.where(complete[self.sources] | (self.shared & ~np.isin(self.methods, methods)))
-
-    def scale_of(self, task: Task) -> Scale:
-        return self.rating_scale if task is MEANING_TASK else task.scale
 
 
 def distinct(codes: Codes) -> int:

@@ -2,7 +2,6 @@
 
 import zipfile
 import zlib
-from dataclasses import replace
 from typing import IO, Any
 
 import orjson
@@ -11,6 +10,9 @@ from annotation.analysis.findings import analyse
 from annotation.analysis.ratings import RatingFileOptions, read_ratings
 from annotation.analysis.schema import AttackCounts, Report
 from annotation.analysis.values import stated_scale
+from annotation.questions.definitions import revised
+from annotation.questions.measures import Measure, QuestionRole
+from annotation.questions.ready_made import READY_MADE
 from annotation.stats.estimates import Scale
 from attacks.errors import InputError
 from attacks.formats import limits
@@ -49,14 +51,24 @@ def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, Tab
     try:
         study = orjson.loads(archive.read(folder + MANIFEST))
         attacks = {str(attack["method"]): _attack(attack) for attack in study["attacks"]}
-        name, tasks = str(study["name"]), list(study["tasks"])
+        name, measures = str(study["name"]), _measures(study)
         provisional, simulated = bool(study["provisional"]), bool(study["simulated"])
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"The archive's {MANIFEST} is damaged, or is not from advstudy.", "file") from None
     with archive.open(folder + ANSWERS) as file:
-        answers, _, table = read_ratings(file, RatingFileOptions(), methods=list(attacks))
-    answers = replace(answers, tasks_asked=tasks)
+        answers, _, table = read_ratings(file, RatingFileOptions(), methods=list(attacks), measures=measures)
     return analyse(answers, study=name, attacks=attacks, provisional=provisional, simulated=simulated), table
+
+
+def _measures(study: dict[str, Any]) -> list[Measure]:
+    if "measures" in study:
+        return [Measure(**each | {"role": QuestionRole(each["role"])}) for each in study["measures"]]
+    # Version 0.1.0 had only ready-made questions, which could be reworded.
+    wording = study["wording"]["questions"]
+    asked = sorted((READY_MADE[key] for key in study["tasks"]), key=lambda question: question.code)
+    return [
+        revised(question, {"wording": wording.get(question.key, question.wording)}).measures[0] for question in asked
+    ]
 
 
 def _attack(counts: dict[str, Any]) -> AttackCounts:

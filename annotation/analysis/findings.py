@@ -1,6 +1,7 @@
 """The one computation behind the dashboard, the API, the downloads and `analyze`."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from itertools import combinations
 
 import numpy as np
@@ -17,7 +18,7 @@ from annotation.analysis.schema import (
     Validated,
 )
 from annotation.analysis.verdicts import verdict, warnings_about
-from annotation.questions import LABEL_TASK, MEANING_TASK, Task, in_report_order
+from annotation.questions.measures import MOST_POINTS, Measure, QuestionRole
 from annotation.stats.agreement import alpha
 from annotation.stats.distributions import LEVEL
 from annotation.stats.estimates import Estimate, Scale, d_prime, difference, holm, mean
@@ -26,8 +27,6 @@ from annotation.stats.validity import validated_rate, validity
 from annotation.terms import ORIGINAL
 from attacks.engine.metrics.intervals import wilson
 from attacks.formats.figures import Interval
-
-_MOST_POINTS = 11  # a finer scale gets no distribution
 
 
 def analyse(
@@ -48,10 +47,10 @@ def analyse(
         provisional=provisional,
         warnings=warnings_about(findings, attacks),
         counts=Counts(
-            answers=len(kept),
+            answers=kept.answer_count,
             raters=distinct(kept.raters),
             sources=distinct(kept.sources),
-            excluded_answers=len(table) - len(kept),
+            excluded_answers=table.answer_count - kept.answer_count,
             excluded_raters=distinct(table.raters[table.excluded]),
         ),
         attacks=attacks,
@@ -65,19 +64,20 @@ def interval(estimate: Estimate) -> Interval:
 
 
 def _findings(table: AnswerTable, attacks: Mapping[str, AttackCounts], provisional: bool) -> Findings:
-    ratings, labels = table.of_task(MEANING_TASK), table.of_task(LABEL_TASK)
+    meaning, label = table.measure_with(QuestionRole.MEANING), table.measure_with(QuestionRole.LABEL)
+    ratings, labels = table.of_measure(meaning), table.of_measure(label)
     return Findings(
-        tasks={task.name: _task(task, table.of_task(task), provisional) for task in in_report_order(table.tasks_asked)},
+        tasks={m.key: _result(m, table.of_measure(m), provisional) for m in table.measures_asked},
         validated={
-            method: _validated(method, attack, ratings, labels)
+            method: _validated(method, attack, ratings, meaning.scale, labels, uses_labels=label is not None)
             for method, attack in attacks.items()
-            if MEANING_TASK.name in table.tasks_asked
+            if meaning
         },
     )
 
 
-def _task(task: Task, answers: AnswerTable, provisional: bool) -> TaskResult:
-    scale = answers.scale_of(task)
+def _result(measure: Measure, answers: AnswerTable, provisional: bool) -> TaskResult:
+    scale, rates_meaning = measure.scale, measure.role is QuestionRole.MEANING
     alike = answers.like_for_like()
     compared = answers if alike is None else alike
     samples = {name: compared.of_method(name) for name in answers.method_names}
@@ -88,26 +88,27 @@ def _task(task: Task, answers: AnswerTable, provisional: bool) -> TaskResult:
 
     def describe(name: str) -> MethodResult:
         sample = samples[name]
-        has_d_prime = task.has_false_alarms and has_originals and name != ORIGINAL
+        has_d_prime = measure.has_false_alarms and has_originals and name != ORIGINAL
         return MethodResult(
             n=len(sample),
             raters=distinct(sample.raters),
             sources=distinct(sample.sources),
             **interval(means[name]),
-            distribution=_distribution(sample, scale) if task is MEANING_TASK else None,
-            similar=interval(mean(_agreeing(sample, scale))) if task is MEANING_TASK else None,
+            distribution=_distribution(sample, scale) if measure.is_rating else None,
+            similar=interval(mean(_agreeing(sample, scale))) if rates_meaning else None,
             d_prime=interval(d_prime(sample, samples[ORIGINAL])) if has_d_prime else None,
-            p_chance=None if task.chance is None or provisional else p_values[name],
+            p_chance=None if measure.chance is None or provisional else p_values[name],
         )
 
     def compare(pairs: list[tuple[str, str]]) -> list[Comparison]:
         gaps = [difference(samples[a], samples[b]) for a, b in pairs]
         gaps = [gap._replace(p=None) for gap in gaps] if provisional else gaps
         corrected = holm([gap.p for gap in gaps])
-        return [_comparison(task, *pair, gap, p) for pair, gap, p in zip(pairs, gaps, corrected, strict=True)]
+        return [_comparison(measure, *pair, gap, p) for pair, gap, p in zip(pairs, gaps, corrected, strict=True)]
 
     items = answers.sources * len(answers.method_names) + answers.methods
     return TaskResult(
+        measure=asdict(measure),
         scale=list(scale),
         answers=len(answers),
         compared=len(compared),
@@ -117,13 +118,13 @@ def _task(task: Task, answers: AnswerTable, provisional: bool) -> TaskResult:
         methods={name: describe(name) for name in means},
         comparisons=compare(list(combinations(methods, 2))),
         against_originals=compare([(name, ORIGINAL) for name in methods if has_originals]),
-        alpha=alpha(items, answers.values, "ordinal" if task.is_rating else "nominal"),
+        alpha=alpha(items, answers.values, measure.level),
     )
 
 
 def _distribution(ratings: AnswerSample, scale: Scale) -> list[int] | None:
     steps = ratings.values - scale.low
-    if scale.width >= _MOST_POINTS or (steps % 1).any():
+    if scale.width >= MOST_POINTS or (steps % 1).any():
         return None
     return np.bincount(steps.astype(int), minlength=int(scale.width) + 1).tolist()
 
@@ -132,7 +133,7 @@ def _agreeing(ratings: AnswerSample, scale: Scale) -> AnswerSample:
     return AnswerSample(ratings.raters, ratings.sources, (ratings.values >= scale.agreeing).astype(float))
 
 
-def _comparison(task: Task, a: str, b: str, gap: Estimate, p: float | None) -> Comparison:
+def _comparison(measure: Measure, a: str, b: str, gap: Estimate, p: float | None) -> Comparison:
     clear = p is not None and p < LEVEL
     return Comparison(
         a=a,
@@ -143,18 +144,19 @@ def _comparison(task: Task, a: str, b: str, gap: Estimate, p: float | None) -> C
         p=p,
         p_uncorrected=gap.p,
         clear=clear,
-        verdict=verdict(task, a, b, gap, clear=clear),
+        verdict=verdict(measure, a, b, gap, clear=clear),
     )
 
 
-def _validated(method: str, attack: AttackCounts, ratings: AnswerTable, labels: AnswerTable) -> Validated:
+def _validated(
+    method: str, attack: AttackCounts, ratings: AnswerTable, scale: Scale, labels: AnswerTable, *, uses_labels: bool
+) -> Validated:
     successful, attempted = attack["successful"], attack["attempted"] or 0
     shared = attack["shared"] / max(successful, 1)
     weights = [shared, 1 - shared]
     strata = np.zeros(ratings.sources.max(initial=0) + 1, dtype=np.int64)
     strata[ratings.sources[~ratings.shared]] = 1
-    similar, right = _agreeing(ratings.of_method(method), ratings.rating_scale), labels.of_method(method)
-    uses_labels = LABEL_TASK.name in labels.tasks_asked
+    similar, right = _agreeing(ratings.of_method(method), scale), labels.of_method(method)
     unlabelled = uses_labels and not np.isin(right.sources, similar.sources).any()
     valid = Estimate() if unlabelled else validity(similar, right, strata, weights)
     raw = Estimate(successful / attempted, *wilson(successful / attempted, attempted)) if attempted else Estimate()

@@ -2,18 +2,21 @@
 
 import unicodedata
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import IO, NamedTuple, TypeVar
 
 import numpy as np
+import orjson
 
 from annotation.analysis.answers import AnswerTable, distinct
+from annotation.analysis.task_names import TaskNames
 from annotation.analysis.values import MISSING, NO, Values, yes_or_no
-from annotation.questions import MEANING_TASK, TASKS, Task
+from annotation.questions.measures import Measure
 from annotation.stats.distributions import Codes, Floats
-from annotation.stats.estimates import FIVE_POINTS, Scale
+from annotation.stats.estimates import FIVE_POINTS, SHARE, Scale
 from annotation.terms import IDENTICAL_PAIR, INSTRUCTED_CHECK, ORIGINAL, PRACTICE
 from attacks.engine.options import Option
 from attacks.errors import InputError
@@ -42,6 +45,7 @@ ROLES = {
     "reject": ["Reject"],  # where a requester writes the reason, before MTurk is told
     OWN_EXPORT: [OWN_EXPORT],
     **{role: [role] for role in ("task", "excluded", "kind", "check", "practice", "stratum", "simulated", "study")},
+    **{role: [role] for role in ("scale_low", "scale_high", "shares")},
 }
 MAIN_ROLES = ["rater", "source", "method", "task", "value"]
 ONLY_METHOD = "all"
@@ -102,15 +106,19 @@ class _Identifiers(dict[str, int]):
 
 
 def read_ratings(
-    file: IO[bytes], options: RatingFileOptions, scale: Scale = FIVE_POINTS, methods: Sequence[str] = ()
+    file: IO[bytes],
+    options: RatingFileOptions,
+    scale: Scale = FIVE_POINTS,
+    methods: Sequence[str] = (),
+    measures: Sequence[Measure] = (),
 ) -> Ratings:
     """A row with a gap is left out and listed. A value that makes no sense stops everything: the rest is suspect too.
 
-    `methods`, where they are known, come first in the table and keep their exact names.
+    `methods` and `measures`, where they are known, come first in the table and keep their exact names.
     """
     try:
         with open_table(file, ROLES, required=["source", "value"], options=options) as table:
-            rows = _Rows(table, methods)
+            rows = _Rows(table, methods, measures)
     except MissingColumns as error:
         raise InputError(
             f"{error} {error.switches} The table needs one row for each answer, with the columns rater, source, "
@@ -127,7 +135,7 @@ def read_ratings(
 class _Rows:
     """One pass over a table, which numbers what it finds in each column."""
 
-    def __init__(self, table: Table, methods: Sequence[str]) -> None:
+    def __init__(self, table: Table, methods: Sequence[str], measures: Sequence[Measure]) -> None:
         self.simulated = False
         self._table = table
         self._known = [*methods, ORIGINAL]
@@ -135,6 +143,7 @@ class _Rows:
         self._spellings = {ORIGINAL: ORIGINAL}
         self._raters, self._sources = _Identifiers(), _Identifiers()
         self._methods, self._variants = _Numbering[str](), _Numbering[str]()
+        self._tasks = TaskNames(measures)
         self._values = _Numbering[tuple[str, str]]()  # by task and cell
         self._first_lines: dict[int, int] = {}  # of each of those
         self._codes = array("q")
@@ -164,16 +173,16 @@ class _Rows:
         if gap := next((role for role in self._needed if _is_missing(row[role], self._known)), None):
             self._table.leave_out(row.line, f"The {gap} is missing.")
             return
-        task = _task(row["task"]) if "task" in self._needed else MEANING_TASK
         if (method := unguard(row["method"]) or ONLY_METHOD) not in self._known:
             method = cells.name(method, "method")
             method = self._spellings.setdefault(cells.keyword(method), method)
         rater = self._raters[row["rater"]] if row["rater"] else len(self._codes) // _CODES_A_ROW
-        value = self._values[task.name, row["value"]]
-        self._first_lines.setdefault(value, row.line)
-        self._codes.extend((task.code, self._methods[method], rater, self._sources[row["source"]], value))
-        self._codes.extend((self._variants[row["variant"]], cells.keyword(row["stratum"]) != "other"))
-        self._codes.append(_flag(row, "excluded"))
+        about = self._methods[method], rater, self._sources[row["source"]], self._variants[row["variant"]]
+        flags = cells.keyword(row["stratum"]) != "other", _flag(row, "excluded")
+        for turn, (task, cell, scale) in enumerate(_figures(row)):
+            value = self._values[self._tasks.key(task, scale), cell]
+            self._first_lines.setdefault(value, row.line)
+            self._codes.extend((value, *about, *flags, turn == 0))
         self._studies.add(row["study"].strip())
         self.simulated = self.simulated or _flag(row, "simulated")
 
@@ -183,37 +192,45 @@ class _Rows:
         if len(others) > limits.METHODS:
             raise InputError(f"The file names {len(others):,} methods; the limit is {limits.METHODS}.", "file")
         names = [*self._known[:-1], *others, ORIGINAL]
-        tasks, methods, raters, sources, values, variants, shared, excluded = (
+        values, methods, raters, sources, variants, shared, excluded, first = (
             np.array(self._codes).reshape(-1, _CODES_A_ROW).T
         )
+        by_task = defaultdict(list)
+        for task, cell in self._values:
+            by_task[task].append(cell)
+        measures = self._tasks.measures(by_task, scale)
+        places = {measure.key: place for place, measure in enumerate(measures)}
         return AnswerTable(
-            tasks_asked=[name for name, task in TASKS.items() if task.code in tasks],
+            measures_asked=measures,
             method_names=names,
-            tasks=tasks,
+            measures=np.array([places[task] for task, _ in self._values], dtype=np.int64)[values],
             methods=np.array([names.index(name) for name in self._methods], dtype=np.int64)[methods],
             raters=raters,
             sources=sources,
-            values=self._numbers(scale, words)[values],
+            values=self._numbers(measures, by_task, words)[values],
             shared=shared.astype(bool),
             excluded=excluded.astype(bool),
-            rating_scale=scale,
+            first=first.astype(bool),
         ), variants
 
-    def _numbers(self, scale: Scale, words: Sequence[str]) -> Floats:
-        values = Values([cell for task, cell in self._values if task == MEANING_TASK.name], scale, words)
-        numbers = np.empty(len(self._values))
-        for (task, cell), code in self._values.items():
-            try:
-                numbers[code] = values.of(cell, TASKS[task])
-            except InputError as error:
-                raise InputError(f"Line {self._first_lines[code]}: {error}", "file") from None
-        self._table.notes += values.notes()
+    def _numbers(self, measures: list[Measure], by_task: dict[str, list[str]], words: Sequence[str]) -> Floats:
+        numbers, notes = np.empty(len(self._values)), []
+        for measure in measures:
+            values = Values([] if measure.level == "nominal" else by_task[measure.key], measure.scale, words)
+            for cell in by_task[measure.key]:
+                code = self._values[measure.key, cell]
+                try:
+                    numbers[code] = values.of(cell, measure)
+                except InputError as error:
+                    raise InputError(f"Line {self._first_lines[code]}: {error}", "file") from None
+            notes += values.notes()
+        self._table.notes += dict.fromkeys(notes)
         return numbers
 
 
 def _merge_repeats(answers: AnswerTable, variants: Codes, table: Table, options: RatingFileOptions) -> AnswerTable:
     """A rater counts once for each text, with the mean of what they said of it."""
-    keys = (answers.tasks, answers.methods, answers.raters, answers.sources, variants, answers.excluded)
+    keys = (answers.measures, answers.methods, answers.raters, answers.sources, variants, answers.excluded)
     order = np.lexsort(keys)
     is_first = np.any([np.diff(key[order].astype(np.int64), prepend=-1) for key in keys], axis=0)
     if is_first.all():
@@ -277,10 +294,20 @@ def _identifier(cell: str) -> str:
     return cells.name(plain, "identifier") if len(plain) <= limits.NAME_CHARACTERS else plain
 
 
-def _task(cell: str) -> Task:
-    if task := TASKS.get(cell) or TASKS.get(header_key(cell)):
-        return task
-    raise InputError(f"There is no task “{cell[:40]}”. The tasks are: {', '.join(TASKS)}.")
+def _figures(row: Row) -> list[tuple[str, str, Scale | None]]:
+    """Each as its task, its cell and its scale if that is stated. Our own export gives some answers as `shares`."""
+    if not row["shares"].startswith("{"):
+        return [(row["task"], row["value"], _stated_scale(row["scale_low"], row["scale_high"]))]
+    try:
+        return [(task, str(share), SHARE) for task, share in orjson.loads(row["shares"]).items()]
+    except ValueError:
+        raise InputError("The column “shares” is not as advstudy writes it.") from None
+
+
+@lru_cache(maxsize=64)
+def _stated_scale(*ends: str) -> Scale | None:
+    low, high = (cells.number(end, "end of the scale") for end in ends)
+    return Scale(low, high) if low is not None and high is not None and low < high else None
 
 
 def _flag(row: Row, role: str) -> bool:

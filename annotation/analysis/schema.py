@@ -1,7 +1,9 @@
 """The shape of a report. It is ready for JSON as it is; None always means "not enough data" or "does not apply"."""
 
-from typing import TypedDict
+from collections.abc import Iterator
+from typing import Any, TypedDict
 
+from annotation.questions.measures import Measure, QuestionRole
 from attacks.formats.figures import Interval
 
 
@@ -10,7 +12,7 @@ class MethodResult(Interval):
     raters: int
     sources: int
     distribution: list[int] | None  # ratings at each point of the scale, from the lowest
-    similar: Interval | None  # the share of ratings at 4 or 5
+    similar: Interval | None  # the share of ratings of meaning in the scale's top quarter
     d_prime: Interval | None
     p_chance: float | None  # for pairs: against guessing, Holm-corrected over the methods
 
@@ -30,6 +32,7 @@ class Comparison(TypedDict):
 class TaskResult(TypedDict):
     """Methods are described and compared on the sources that all of them flipped; `compared` counts those answers."""
 
+    measure: dict[str, Any]  # what was asked and how its figure is worded: the fields of a `Measure`
     scale: list[float]
     answers: int
     compared: int
@@ -60,7 +63,7 @@ class Validated(TypedDict):
 
 
 class Findings(TypedDict):
-    tasks: dict[str, TaskResult]
+    tasks: dict[str, TaskResult]  # by the key of a measure; a question's first has the question's key
     validated: dict[str, Validated]
 
 
@@ -80,3 +83,11 @@ class Report(Findings):
     counts: Counts
     attacks: dict[str, AttackCounts]
     with_excluded: Findings | None  # the same figures had nobody been excluded; None if nobody was
+
+
+def measured(findings: Findings) -> Iterator[tuple[Measure, TaskResult]]:
+    return ((Measure(**result["measure"]), result) for result in findings["tasks"].values())
+
+
+def measure_with(findings: Findings, role: QuestionRole) -> Measure | None:
+    return next((measure for measure, _ in measured(findings) if measure.role == role), None)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from annotation.questions import MEANING_TASK, Task
+from annotation.questions.measures import Measure
 from annotation.stats.estimates import FIVE_POINTS, Scale
 from attacks.errors import InputError
 from attacks.formats import cells
@@ -37,7 +37,7 @@ def stated_scale(scale: Scale | None, words: Sequence[str]) -> Scale:
 
 class Values:
     def __init__(self, ratings: Sequence[str], scale: Scale, words: Sequence[str]) -> None:
-        """`ratings` are the file's different similarity ratings, and `words` the user's name for each point."""
+        """`ratings` are a task's different ratings, and `words` the user's name for each point."""
         self._scale = scale
         self._wordings = [cell.strip() for cell in ratings if _is_worded(cell)]
         if words:
@@ -45,16 +45,15 @@ class Values:
         else:  # among numbers, "Not sure" may be no rating at all
             self._points = _usual_points(self._wordings, scale) if len(self._wordings) == len(ratings) else {}
 
-    def of(self, cell: str, task: Task) -> float:
+    def of(self, cell: str, measure: Measure) -> float:
         if cell.lstrip().startswith(("[", "{")):
             raise InputError(
                 f"The value {cell.strip()[:40]} is a JSON list or object. Each row needs one plain rating, such as 4, "
                 "so take it out into a column of its own."
             )
-        if not task.is_rating:
-            return yes_or_no(cell, f"A value for the task “{task.name}” must be 1 or 0")
-        scale = self._scale if task is MEANING_TASK else task.scale
-        value = self._rating(cell)
+        if measure.level == "nominal":
+            return yes_or_no(cell, f"A value for the task “{measure.key}” must be 1 or 0")
+        scale, value = self._scale, self._rating(cell)
         if value is None or not scale.low <= value <= scale.high:
             raise InputError(
                 f"The rating {cell.strip()[:40]} is not on the scale from {scale.low:g} to {scale.high:g}. "
@@ -82,11 +81,14 @@ class Values:
         return cells.number(cell, "rating")
 
 
+def is_yes_or_no(cell: str) -> bool:
+    return cells.keyword(cell) in _YES or cells.keyword(cell) in NO
+
+
 def yes_or_no(cell: str, rule: str) -> bool:
-    word = cells.keyword(cell)
-    if word not in _YES and word not in NO:
+    if not is_yes_or_no(cell):
         raise InputError(f"{rule}, not “{cell[:40]}”.")
-    return word in _YES
+    return cells.keyword(cell) in _YES
 
 
 def _is_worded(cell: str) -> bool:

@@ -10,7 +10,9 @@ from annotation.design import dealing
 from annotation.design.plan import Plan
 from annotation.design.sampling import Version
 from annotation.models import Item, Kind, Study
-from annotation.questions import MEANING_TASK, Task
+from annotation.questions.measures import QuestionRole
+from annotation.questions.rating import Rating
+from annotation.questions.tasks import Task
 from attacks.engine.text.edits import Edit, find_edits
 from attacks.engine.text.words import count_words
 from attacks.errors import InputError
@@ -21,9 +23,11 @@ READ_AT_ONCE = 500
 
 def settle(study: Study, plan: Plan) -> None:
     """Write on the study, without saving it, what follows from its plan."""
-    study.per_volunteer = {task.name: study.per_volunteer[task.name] for task in plan.layout.quotas}
-    if study.every_variant:
-        study.per_volunteer[MEANING_TASK.name] = len(plan.layout.quotas[MEANING_TASK])
+    study.per_volunteer = {
+        task.name: len(quotas) if study.may_repeat_sources(task) else study.per_volunteer[task.name]
+        for task, quotas in plan.layout.quotas.items()
+    }
+    study.instructed_checks = sum(kind == Kind.INSTRUCTED for kind, _, _ in plan.checks)
     study.identical_pairs = sum(kind == Kind.IDENTICAL for kind, _, _ in plan.checks)
     study.planned_volunteers, study.planned_answers = plan.volunteers, plan.layout.places
     study.planned_seconds, study.labels = plan.seconds, plan.labels
@@ -44,6 +48,7 @@ class StudyBuilder:
             item = Item(
                 study=self.study,
                 source=self._numbers[version.source],
+                digest=version.source,
                 shared=version.shared,
                 label=self.plan.success(version).label,
                 original=original,
@@ -60,10 +65,12 @@ class StudyBuilder:
         texts = self._texts([Version(source, None, False) for _, _, source in self.plan.checks])
         for (kind, task, source), (original, variant) in zip(self.plan.checks, texts, strict=True):
             item = Item(study=self.study, kind=kind, task=task.code, source=self._numbers[source], original=original)
-            edits = find_edits(original, variant)
+            item.digest, edits = source, find_edits(original, variant)
             if kind == Kind.IDENTICAL:
+                meaning = task.with_role(QuestionRole.MEANING)
+                assert isinstance(meaning, Rating)
                 # Marked where a real attack struck, so that the page looks like any other.
-                item.accepted = task.scale.agreeing_points
+                item.accepted = meaning.agreeing_choices
                 item.record_edits([edit._replace(new=edit.old) for edit in edits if edit.old])
             else:
                 self._instruct(item, task, edits)
@@ -93,13 +100,12 @@ class StudyBuilder:
         return hands
 
     def _instruct(self, item: Item, task: Task, edits: list[Edit]) -> None:
-        options = self.study.options(task)
-        # Not a 4 or 5, which is what someone who does not read gives to two texts that look alike.
-        choice = self._random.randint(1, 2 if task.is_rating else len(options))
+        assert task.instructed is not None
+        choice, option = self._random.choice(list(task.instructed.instructable.items()))
         item.accepted = [choice]
         # Shown with the question, since Prolific may not uphold a check that is buried in a text.
         instruction = _("This is a reading check, so please answer “%(option)s” here.")
-        item.explanation = instruction % {"option": options[choice - 1]}
+        item.explanation = instruction % {"option": _(option)}
         item.record_edits(edits)
 
     def _texts(self, versions: list[Version]) -> Iterator[tuple[str, str]]:

@@ -9,12 +9,11 @@ from itertools import chain, cycle, islice, zip_longest
 from annotation.design.sampling import Sampler, VariantRow, Version
 from annotation.models import Study
 from annotation.models.validators import MOST_PER_TASK
-from annotation.questions import LABEL_TASK, MEANING_TASK, Task
+from annotation.questions.measures import QuestionRole
+from annotation.questions.tasks import Task
 from attacks.errors import InputError
 
 MOST_PLACES = 3_000_000
-# Validity multiplies an item's similarity by its labels, so both take the first rows. Other tasks take the last.
-VALIDITY_TASKS = (MEANING_TASK, LABEL_TASK)
 
 Quotas = dict[Task, Counter[Version]]
 
@@ -81,13 +80,19 @@ def _each_source_once(
         return layout
     # A source that serves several tasks needs too many people. Give the tasks sources of their own where there are
     # any to spare, or else shorten a task, whichever leaves each volunteer the most to do.
-    for_validity = max(rows_by_task.get(task, 0) for task in VALIDITY_TASKS)
-    for_others = {task: rows for task, rows in rows_by_task.items() if task not in VALIDITY_TASKS}
+    for_others = {task: rows for task, rows in rows_by_task.items() if not _gives_validity(task)}
+    for_validity = max((rows for task, rows in rows_by_task.items() if task not in for_others), default=0)
     without_overlap = min(most_rows, for_validity + sum(for_others.values()))
-    unlabelled = max(1, without_overlap - rows_by_task.get(LABEL_TASK, 0))
+    labelled = sum(rows for task, rows in rows_by_task.items() if task.with_role(QuestionRole.LABEL))
+    unlabelled = max(1, without_overlap - labelled)
     shortened = rows_by_task | {task: min(rows, unlabelled) for task, rows in for_others.items()}
     options = [layout, arranged(without_overlap, rows_by_task), arranged(without_overlap, shortened)]
     return max(options, key=lambda option: option.places / option.volunteers)
+
+
+def _gives_validity(task: Task) -> bool:
+    """Validity multiplies an item's similarity by its labels, so both take the first rows. Others take the last."""
+    return bool(task.with_role(QuestionRole.MEANING) or task.with_role(QuestionRole.LABEL))
 
 
 def _within_limit(study: Study, layout: StudyLayout) -> StudyLayout:
@@ -107,7 +112,7 @@ def _arrange(
     answers_by_source: Counter[int] = Counter()
     from_the_back = cycle(reversed(rows))
     for task, count in rows_by_task.items():
-        for number, row in enumerate(islice(rows if task in VALIDITY_TASKS else from_the_back, count)):
+        for number, row in enumerate(islice(rows if _gives_validity(task) else from_the_back, count)):
             for version in _versions(task, row, number):
                 quotas[task][version] += answers_per_item
                 answers_by_source[version.source] += answers_per_item
@@ -127,7 +132,8 @@ def _every_variant(study: Study, per_volunteer: dict[Task, int], sampler: Sample
             f"Each volunteer would rate {row_count * sampler.methods:,} variants, and {MOST_PER_TASK} is the most.",
             "texts_per_method",
         )
-    blind = {task: count for task, count in per_volunteer.items() if task is not MEANING_TASK}
+    [rated] = filter(study.may_repeat_sources, per_volunteer)
+    blind = {task: count for task, count in per_volunteer.items() if task != rated}
     if sum(blind.values()) > sampler.most_shared_rows:
         raise InputError(
             f"Each volunteer is to judge {sum(blind.values())} texts from different sources before the ratings, but "
@@ -136,7 +142,7 @@ def _every_variant(study: Study, per_volunteer: dict[Task, int], sampler: Sample
     volunteers = study.answers_per_item
     rows = sampler.rows(min(sampler.most_shared_rows, row_count + sum(blind.values())), other_percent=0)
     quotas: Quotas = {task: Counter() for task in per_volunteer}
-    quotas[MEANING_TASK].update({version: volunteers for row in rows[:row_count] for version in row})
+    quotas[rated].update({version: volunteers for row in rows[:row_count] for version in row})
     for task, count in blind.items():
         for number in range(count):
             versions = _versions(task, rows.pop(), number)

@@ -11,7 +11,10 @@ from annotation.design.sampling import Sampler, Version
 from annotation.design.successes import StudiedAttack, SuccessfulExample, read_attacks
 from annotation.models import Kind, Method, Study
 from annotation.models.studies import whole_minutes
-from annotation.questions import LABEL_TASK, MEANING_TASK, Task
+from annotation.questions.base import QuestionSpec, Shows
+from annotation.questions.measures import Measure, QuestionRole
+from annotation.questions.tasks import Task
+from annotation.stats.estimates import FIVE_POINTS
 from annotation.stats.planner import (
     CHOICES,
     LEAST_SHARED_SOURCES,
@@ -32,13 +35,18 @@ SECONDS_FOR_PRACTICE = 12
 
 
 @dataclass
-class TaskPlan:
+class QuestionPlan:
     task: Task
+    question: QuestionSpec
     variants: int
     compared: int  # sources shown in every method's variant
     answers: int
     per_volunteer: float
     detectable: float | None  # the smallest difference between two methods that is found four times in five
+
+    @property
+    def measure(self) -> Measure | None:
+        return next(iter(self.question.measures), None)
 
 
 @dataclass
@@ -62,11 +70,11 @@ class Plan:
     @property
     def shared_sources(self) -> int:
         """The number of sources on which all methods are compared, in the task that has most."""
-        return max(part.compared for part in self.tasks)
+        return max(part.compared for part in self.questions)
 
     @cached_property
-    def tasks(self) -> list[TaskPlan]:
-        return [self._task_plan(task) for task in self.layout.quotas]
+    def questions(self) -> list[QuestionPlan]:
+        return [self._question_plan(task, question) for task in self.layout.quotas for question in task.questions]
 
     @cached_property
     def seconds(self) -> int:
@@ -81,7 +89,8 @@ class Plan:
         )
         practice = sum(len(task.practice) for task in self.layout.quotas) if self.study.practice else 0
         preparing = len(self.layout.quotas) * SECONDS_FOR_INSTRUCTIONS + practice * SECONDS_FOR_PRACTICE
-        return round(answering / self.volunteers + checking + preparing)
+        surveys = sum(survey.seconds(0) for survey in self.study.questionnaire.surveys.values())
+        return round(answering / self.volunteers + checking + preparing + surveys)
 
     @property
     def minutes(self) -> int:
@@ -96,52 +105,65 @@ class Plan:
         attacks = self.attacks if version.method is None else [self.attacks[version.method]]
         return next(attack.successes[version.source] for attack in attacks if version.source in attack.successes)
 
-    def _task_plan(self, task: Task) -> TaskPlan:
+    def _question_plan(self, task: Task, question: QuestionSpec) -> QuestionPlan:
         quotas = self.layout.quotas[task]
         variants = [version for version in quotas if version.method is not None]
         shared = [version for version in variants if version.shared]
         answers = sum(quotas[version] for version in shared) / len(self.attacks)
         methods_by_source = Counter(version.source for version in shared)
         size = StudySize(self.volunteers, list(methods_by_source.values()).count(len(self.attacks)), answers)
-        detectable = detectable_difference(components_of(task), size, comparisons=self.comparisons)
-        if not self.comparisons or (detectable or 0) > task.scale.width:
-            detectable = None
+        detectable = self._detectable(question.measures[0], size) if question.measures and self.comparisons else None
         per_volunteer = quotas.total() / self.volunteers
-        return TaskPlan(task, len(variants), size.sources, quotas.total(), per_volunteer, detectable)
+        return QuestionPlan(task, question, len(variants), size.sources, quotas.total(), per_volunteer, detectable)
+
+    def _detectable(self, measure: Measure, size: StudySize) -> float | None:
+        gap = detectable_difference(components_of(measure), size, comparisons=self.comparisons)
+        return gap if gap and gap <= measure.scale.width else None
 
 
-def components_of(task: Task) -> Components:
-    return RATINGS if task.is_rating else CHOICES
+def components_of(measure: Measure) -> Components:
+    """Ratings are taken to vary over the same share of their scale, however many points it has."""
+    stretch = (measure.scale.width / FIVE_POINTS.width) ** 2
+    return Components(*(part * stretch for part in RATINGS)) if measure.is_rating else CHOICES
 
 
 def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     """Raises InputError for a design that cannot be filled. A study that is not saved yet needs its `runs` given."""
     runs = sorted(study.runs.select_related("dataset") if runs is None else runs, key=lambda run: run.pk)
     attacks = read_attacks(study, runs)
-    counts = {task: study.per_volunteer[task.name] for task in study.tasks}
     labels = sorted({label for attack in attacks for label in attack.classes.values()})
     form = common_form(runs, attacks)
     notes = _notes_on_runs(runs, form)
-    if LABEL_TASK in counts and (obstacle := _obstacle_to_labels(study, attacks, labels)):
-        del counts[LABEL_TASK]
-        if not counts:
+    if not study.questionnaire.with_role(QuestionRole.LABEL):
+        labels = []
+    elif obstacle := _obstacle_to_labels(study, attacks, labels):
+        labels = []
+        if not study.questionnaire_for(labels).tasks:
             raise InputError(f"The label task cannot run: {obstacle}")
         notes.append(f"The label task is left out: {obstacle}")
-    elif LABEL_TASK in counts:
+    else:
         renamed = filter(None, dict.fromkeys(in_words(attack.classes) for attack in attacks))
         notes += [f"The label task names the classes as {names}." for names in renamed]
+    counts = {task: study.per_volunteer[task.name] for task in study.questionnaire_for(labels).tasks}
+    notes += _notes_on_questions(study, list(counts))
 
     # From the first task, or someone who clicks through that and leaves would meet no check.
-    checks = [(Kind.INSTRUCTED, task) for task in islice(cycle(counts), study.instructed_checks)]
-    if MEANING_TASK in counts:
-        checks += [(Kind.IDENTICAL, MEANING_TASK)] * study.identical_pairs
+    checkable = [task for task in counts if task.instructed]
+    checks = [(Kind.INSTRUCTED, task) for task in islice(cycle(checkable), study.instructed_checks)]
+    checks += [
+        (Kind.IDENTICAL, task) for task in counts if task.with_role(QuestionRole.MEANING)
+    ] * study.identical_pairs
     sampler = Sampler(attacks, checks=len(checks), seed=study.seed)
     layout = lay_out(study, counts, sampler)
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)
-    plan = Plan(study, attacks, layout, sourced, labels if LABEL_TASK in counts else [], form, notes)
-    mixed = [part for part in plan.tasks if not all(version.shared for version in layout.quotas[part.task])]
-    if plan.comparisons and (few := [p.task.short_title for p in mixed if p.compared < LEAST_SHARED_SOURCES]):
+    plan = Plan(study, attacks, layout, sourced, labels, form, notes)
+    mixed = [
+        part
+        for part in plan.questions
+        if part.measure and not all(version.shared for version in layout.quotas[part.task])
+    ]
+    if plan.comparisons and (few := [p.question.name for p in mixed if p.compared < LEAST_SHARED_SOURCES]):
         notes.append(
             f"{', '.join(few)}: fewer than {LEAST_SHARED_SOURCES} sources are shown in every method’s variant, so "
             "the results will compare methods on all their texts, which is not quite like for like."
@@ -168,6 +190,25 @@ def _notes_on_runs(runs: list[Run], form: TextForm) -> list[str]:
     notes = differences(runs)
     if form.looks:
         notes.append(f"All texts will be shown {' and '.join(form.looks)}, or one tool’s output would stand out.")
+    return notes
+
+
+def _notes_on_questions(study: Study, tasks: list[Task]) -> list[str]:
+    notes, on_a_page = [], {*(task.name for task in tasks), *(q.key for task in tasks for q in task.questions)}
+    for question in study.question_list:
+        wanted = question.page or not question.preset.meant
+        if (
+            wanted
+            and question.shows is not Shows.NONE
+            and question.key not in on_a_page
+            and question.role is not QuestionRole.LABEL
+        ):
+            notes.append(f"{question.name} is not asked, since its page has no count.")
+    for first in (task.questions[0] for task in tasks if study.practice):
+        if first.preset.practice and not first.practice:
+            notes.append(f"{first.name} has no practice, since the ready-made one is for another question.")
+    if study.instructed_checks and not any(task.instructed for task in tasks):
+        notes.append("There are no instructed checks, since they need a rating or a single choice.")
     return notes
 
 

@@ -5,12 +5,16 @@ from random import Random
 
 from annotation.design.plan import SECONDS_FOR_INSTRUCTIONS, SECONDS_FOR_PRACTICE
 from annotation.models import Item, Kind, Page, Place, Step, Study
-from annotation.questions import TASK_BY_CODE
+from annotation.models.asking import Questionnaire
+from annotation.questions.base import SurveyTime
 
 
 def script(study: Study, places: list[Place], extras: Iterable[Item], random: Random) -> list[Step]:
-    """Task by task: instructions, practice, and then the places in random order with the checks among them."""
-    steps = []
+    """Task by task: instructions, practice, and then the places in random order with the checks among them.
+
+    Surveys come before and after.
+    """
+    steps, surveys = [], study.questionnaire.surveys
     for task in study.tasks:
         questions = [step_for(study, place, random) for place in places if place.task == task.code]
         if not questions:
@@ -25,25 +29,26 @@ def script(study: Study, places: list[Place], extras: Iterable[Item], random: Ra
                 question.variant_first = random.random() < 0.5
                 questions.insert(random.randint(1, len(questions)), question)
         steps += questions
-    return numbered(steps)
+    before, after = ([Step(task=surveys[when].code)] if when in surveys else [] for when in SurveyTime)
+    return numbered(study, before + steps + after)
 
 
 def step_for(study: Study, place: Place, random: Random) -> Step:
-    source = None if study.may_repeat_sources(TASK_BY_CODE[place.task]) else place.item.source
+    source = None if study.may_repeat_sources(study.questionnaire.pages[place.task]) else place.item.source
     return Step(task=place.task, item=place.item, place=place, source=source, variant_first=random.random() < 0.5)
 
 
-def numbered(steps: list[Step], start: int = 0) -> list[Step]:
-    seconds = 0.0
+def numbered(study: Study, steps: list[Step], start: int = 0) -> list[Step]:
+    seconds, asked = 0.0, study.questionnaire
     for position, step in reversed(list(enumerate(steps, start))):
-        seconds += _expected_seconds(step)
+        seconds += _expected_seconds(asked, step)
         step.position, step.seconds_left = position, round(seconds)
     return steps
 
 
-def _expected_seconds(step: Step) -> float:
-    if step.item is None:
+def _expected_seconds(asked: Questionnaire, step: Step) -> float:
+    if step.page == Page.INSTRUCTIONS:
         return SECONDS_FOR_INSTRUCTIONS
-    if step.item.kind == Kind.PRACTICE:
+    if step.item and step.item.kind == Kind.PRACTICE:
         return SECONDS_FOR_PRACTICE / 2  # the question, and its feedback
-    return TASK_BY_CODE[step.task].seconds(step.item.words)
+    return asked.pages[step.task].seconds(step.item.words if step.item else 0)

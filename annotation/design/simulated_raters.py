@@ -7,10 +7,11 @@ from random import Random
 from statistics import NormalDist
 
 from annotation.models import ORIGINAL
-from annotation.questions import Task
+from annotation.questions.base import Draw, QuestionSpec
+from annotation.questions.tasks import Task
 from attacks.errors import InputError
 
-Effects = dict[str, dict[str, float]]  # task -> method -> the true mean of its answers
+Effects = dict[str, dict[str, float]]  # question -> method -> the true mean of its answers
 
 # Shares of an answer's variance.
 _RATER, _SOURCE, _TASTE, _ITEM = 0.12, 0.1, 0.04, 0.12
@@ -18,19 +19,21 @@ _NOISE = 1 - _RATER - _SOURCE - _TASTE - _ITEM
 
 
 def true_effects(tasks: list[Task], methods: list[str], chosen: dict[str, list[float]]) -> Effects:
-    if unused := chosen.keys() - {task.name for task in tasks}:
+    """Each is the mean of a question's first measure."""
+    asked = [(task, question) for task in tasks for question in task.questions if question.measures]
+    if unused := chosen.keys() - {question.key for _, question in asked}:
         raise InputError(f"This study has no {min(unused)} task.")
     effects = {}
-    for task in tasks:
-        low, high = task.scale
-        first, last = task.simulated_range
+    for task, question in asked:
+        key, (low, high) = question.key, question.measures[0].scale
+        first, last = (low + share * (high - low) for share in question.preset.simulated_range)
         spread = [round(first + (last - first) * i / max(1, len(methods) - 1), 3) for i in range(len(methods))]
-        values = chosen.get(task.name, spread)
+        values = chosen.get(key, spread)
         if len(values) != len(methods) or not all(low <= value <= high for value in values):
-            raise InputError(f"For {task.name}, give one value from {low} to {high} for each of {', '.join(methods)}.")
-        effects[task.name] = dict(zip(methods, values, strict=True))
+            raise InputError(f"For {key}, give one value from {low} to {high} for each of {', '.join(methods)}.")
+        effects[key] = dict(zip(methods, values, strict=True))
         if task.originals_per_row(len(methods)):
-            effects[task.name][ORIGINAL] = task.simulated_originals
+            effects[key][ORIGINAL] = round(low + question.preset.simulated_originals * (high - low), 3)
     return effects
 
 
@@ -40,7 +43,7 @@ class SimulatedRaters:
         self._random = Random(f"crowd {seed}")
         self._traits: dict[Hashable, float] = defaultdict(self._random.gauss)
 
-    def value(self, task: Task, *, rater: int, source: int, method: str) -> int:
+    def draw(self, question: QuestionSpec, *, rater: int, source: int, method: str) -> Draw:
         """Traits and noise sum to a standard normal, whose quantile is uniform; so the mean is just the true one."""
         parts = [
             (_RATER, ("rater", rater)),
@@ -48,11 +51,10 @@ class SimulatedRaters:
             (_TASTE, ("rater", rater, method)),
             (_ITEM, ("source", source, method)),
         ]
-        level = sum(math.sqrt(share) * self._traits[task.name, key] for share, key in parts)
+        level = sum(math.sqrt(share) * self._traits[question.key, key] for share, key in parts)
         quantile = NormalDist().cdf(level + math.sqrt(_NOISE) * self._random.gauss())
-        mean = self._effects[task.name][method]
-        low, high = map(int, task.scale)
-        return low + _binomial_quantile(high - low, (mean - low) / (high - low), quantile)
+        mean, scale = self._effects[question.key][method], question.measures[0].scale
+        return lambda trials: _binomial_quantile(trials, (mean - scale.low) / scale.width, quantile)
 
 
 def _binomial_quantile(trials: int, chance: float, quantile: float) -> int:

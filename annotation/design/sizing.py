@@ -4,27 +4,32 @@ import math
 from typing import NamedTuple
 
 from annotation.design.plan import Plan, components_of
-from annotation.questions import MEANING_TASK, Task
+from annotation.questions.measures import Measure, QuestionRole
+from annotation.stats.estimates import FIVE_POINTS
 from annotation.stats.planner import size_needed
 
 
 class Needed(NamedTuple):
-    task: Task
-    difference: float  # in the task's own unit
+    measure: Measure
+    difference: float  # in its own unit
     volunteers: int
     shared_sources: int
     texts_per_method: int
 
 
 def texts_needed(plan: Plan, points: float) -> Needed | None:
-    """The size that finds a gap of `points` in the last task or, in a yes or no, the same share of its range."""
-    part = plan.tasks[-1]
-    if not plan.comparisons or not part.compared or plan.study.every_variant:
+    """The size that finds a gap of `points` on five, or the same share of another scale.
+
+    It is for the question about meaning, or else for the last one.
+    """
+    measured = [part for part in reversed(plan.questions) if part.measure]
+    part = min(measured, key=lambda part: part.question.role is not QuestionRole.MEANING, default=None)
+    if not (part and part.measure and part.compared and plan.comparisons) or plan.study.every_variant:
         return None
     methods, answers_per_item = len(plan.attacks), plan.study.answers_per_item
-    difference = points if part.task.is_rating else points / MEANING_TASK.scale.width
+    difference = points * part.measure.scale.width / FIVE_POINTS.width
     size = size_needed(
-        components_of(part.task),
+        components_of(part.measure),
         difference,
         methods=methods,
         answers_per_volunteer=part.compared * methods * answers_per_item / plan.volunteers,
@@ -32,4 +37,4 @@ def texts_needed(plan: Plan, points: float) -> Needed | None:
         comparisons=plan.comparisons,
     )
     texts = math.ceil(size.sources * plan.layout.texts_per_method / part.compared)
-    return Needed(part.task, difference, size.volunteers, size.sources, texts)
+    return Needed(part.measure, difference, size.volunteers, size.sources, texts)

@@ -1,4 +1,4 @@
-"""A study freezes `Method`s and `Item`s at launch, with one `Place` for every answer that it wants.
+"""A study freezes its `Question`s, `Method`s and `Item`s at launch, with one `Place` for every answer that it wants.
 
 A `Volunteer` holds places, is led through them by `Step`s, and leaves `Answer`s.
 """
@@ -7,6 +7,7 @@ A `Volunteer` holds places, is led through them by `Step`s, and leaves `Answer`s
 from annotation.models.answers import Answer
 from annotation.models.items import Item, Kind, Method
 from annotation.models.places import Page, Place, Step
+from annotation.models.questions import Question
 from annotation.models.studies import Entry, State, Study
 from annotation.models.volunteers import Ending, Erasure, Exclusion, Invitation, PanelId, Progress, Volunteer
 from annotation.terms import ORIGINAL

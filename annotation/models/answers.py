@@ -4,6 +4,7 @@ from annotation.models.items import Item, Kind, Method
 from annotation.models.places import Place
 from annotation.models.studies import Study
 from annotation.models.volunteers import Volunteer
+from annotation.questions.base import Reply
 
 
 def counting(path: str = "") -> models.Q:
@@ -14,34 +15,35 @@ def counting(path: str = "") -> models.Q:
 class Answer(models.Model):
     """Inserted when given, so new answers come last by id. A choice never changes; withdrawal deletes it.
 
-    It repeats its item's kind, source, method and stratum, so that an analysis reads this table alone.
+    It repeats its item's kind, source, method and stratum, so that an analysis reads this table alone. A page with
+    several questions leaves an answer to each, and the first of them fills the place.
     """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="answers", db_index=False)
     volunteer = models.ForeignKey(Volunteer, models.CASCADE, related_name="answers", db_index=False)
     position = models.PositiveSmallIntegerField(help_text="Of the volunteer's step.")
-    item = models.ForeignKey(Item, models.CASCADE, related_name="answers")
+    item = models.ForeignKey(Item, models.CASCADE, null=True, blank=True, related_name="answers")
     kind = models.PositiveSmallIntegerField(choices=Kind, default=Kind.DATA)
-    source = models.PositiveIntegerField()
+    source = models.PositiveIntegerField(null=True, blank=True)
     method = models.ForeignKey(Method, models.CASCADE, null=True, blank=True, related_name="+", db_index=False)
-    shared = models.BooleanField()
-    task = models.PositiveSmallIntegerField(help_text="The task's code.")
-    choice = models.PositiveSmallIntegerField(help_text="The option picked, from 1.")
-    value = models.PositiveSmallIntegerField(
-        help_text="Similarity 1-5; line-up 1 = said modified; pair and label 1 = right; check and practice 1 = passed."
+    shared = models.BooleanField(default=False)
+    question = models.PositiveSmallIntegerField(help_text="The code of one of the study's questions.")
+    choice = models.PositiveSmallIntegerField(help_text="The option picked, from 1; 0 unless exactly one is.")
+    value = models.PositiveIntegerField(
+        null=True, blank=True, help_text="As the question's kind scores it; for checks and practice, 1 = passed."
     )
+    response = models.JSONField(null=True, blank=True, help_text="Whatever a choice and a value cannot hold.")
     place = models.OneToOneField(
         Place, models.CASCADE, null=True, blank=True, help_text="Empty unless it counts towards its item's quota."
     )
     surplus = models.BooleanField(default=False, help_text="Its place had gone to someone else.")
-    active_ms = models.PositiveIntegerField(help_text="How long the page was in view.")
+    active_ms = models.PositiveIntegerField(help_text="How long the page was in view, shared among its answers.")
     answered_at = models.DateTimeField()
 
     class Meta:
         indexes = [models.Index(fields=["study", "id", "place"])]  # with the place, progress is counted from it alone
         constraints = [
-            models.UniqueConstraint(fields=["volunteer", "position"], name="one_answer_per_step"),
-            models.CheckConstraint(condition=models.Q(choice__gte=1, value__lte=5), name="answer_is_in_range"),
+            models.UniqueConstraint(fields=["volunteer", "position", "question"], name="one_answer_per_question"),
             models.CheckConstraint(
                 condition=models.Q(surplus=False) | models.Q(place=None), name="surplus_fills_no_place"
             ),
@@ -49,3 +51,7 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"Answer {self.pk}"
+
+    @property
+    def reply(self) -> Reply:
+        return Reply(self.choice, self.value, self.response)

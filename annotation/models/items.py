@@ -35,6 +35,7 @@ class Kind(models.IntegerChoices):
     INSTRUCTED = 1, terms.INSTRUCTED_CHECK
     IDENTICAL = 2, terms.IDENTICAL_PAIR
     PRACTICE = 3, terms.PRACTICE
+    SURVEY = 4, "survey"  # of answers only, since a survey shows no item
 
 
 CHECKS = [Kind.INSTRUCTED, Kind.IDENTICAL]
@@ -46,6 +47,7 @@ class Item(EditedText):
     study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
     kind = models.PositiveSmallIntegerField(choices=Kind, default=Kind.DATA)
     source = models.PositiveIntegerField(help_text="Numbered from 1 within the study; one for all versions of a text.")
+    digest = models.BigIntegerField(null=True, blank=True, help_text="The source's, as in any data set or study.")
     method = models.ForeignKey(
         Method, models.CASCADE, null=True, blank=True, related_name="items", help_text="Empty unless a variant."
     )

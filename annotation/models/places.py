@@ -12,7 +12,7 @@ def new_key() -> str:
 
 
 class Place(models.Model):
-    """Room for one answer. An item has as many as its quota, and each has one holder, so no quota can be passed."""
+    """Room for one page of answers. An item has as many as its quota, each with one holder, so none can pass it."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="places")
     item = models.ForeignKey(Item, models.CASCADE, related_name="places")

@@ -1,15 +1,19 @@
 import secrets
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, RegexValidator
 from django.db import models
-from django.utils.translation import gettext
 
 from annotation.models import validators, wording
+from annotation.models.asking import HasQuestions, Questionnaire
 from annotation.models.validators import between
-from annotation.questions import LABEL_TASK, MEANING_TASK, TASKS, Task
-from attacks.errors import WrongState
+from annotation.questions.definitions import check_together
+from annotation.questions.measures import QuestionRole
+from annotation.questions.tasks import Task
+from attacks.errors import InputError, WrongState
 from attacks.models import Job, Run
 from attacks.models.shared import HasTextForm
 
@@ -57,14 +61,15 @@ class StudyManager(models.Manager["Study"]):
         return super().get_queryset().exclude(state=State.DELETED)
 
 
-class Study(HasTextForm, models.Model):
+class Study(HasQuestions, HasTextForm, models.Model):
     """The defaults are the "Recommended" template. After launch, only `ALWAYS_EDITABLE` may change."""
 
     DESIGN = (
         *("per_volunteer", "answers_per_item", "texts_per_method", "volunteer_limit", "max_words", "other_percent"),
         *("every_variant", "highlight", "seed", "practice", "instructed_checks", "identical_pairs", "failures_allowed"),
     )
-    WORDING = ("title", "consent", "instructions", "questions", "task_instructions", "scale", "class_names")
+    QUESTIONS = ("questions", "task_instructions", "scale", "own_questions")  # kept in its `Question` rows
+    WORDING = ("title", "consent", "instructions", "class_names", *QUESTIONS)
     EXITS = ("exit_completed", "exit_declined", "exit_failed", "exit_full")
     ALWAYS_EDITABLE = ("name", "lease_minutes", "panel_parameter", *EXITS)
     SETTINGS = (*DESIGN, *WORDING, "entry", *ALWAYS_EDITABLE)
@@ -152,16 +157,11 @@ class Study(HasTextForm, models.Model):
     respaced = models.BooleanField(default=False, help_text="Every text is shown with standard spacing.")
 
     title = models.CharField(max_length=200, default=wording.default_title, help_text="What volunteers see.")
-    scale = models.JSONField(default=wording.default_scale, validators=[validators.validate_scale])
     class_names = models.JSONField(
         default=wording.default_class_names,
         blank=True,
         validators=[validators.validate_class_names],
         help_text="Label -> what people see.",
-    )
-    questions = models.JSONField(default=wording.default_questions, validators=[validators.validate_task_wording])
-    task_instructions = models.JSONField(
-        default=wording.default_task_instructions, validators=[validators.validate_task_wording]
     )
     instructions = models.TextField(
         default=wording.default_instructions, blank=True, validators=[MaxLengthValidator(validators.LONGEST_WORDING)]
@@ -183,8 +183,13 @@ class Study(HasTextForm, models.Model):
         return self.name
 
     def clean(self) -> None:
-        if self.every_variant and isinstance(self.per_volunteer, dict) and not self.rates_meaning:
-            raise ValidationError({"every_variant": "This needs the similarity task."})
+        if validators.are_counts(self.per_volunteer):
+            try:
+                check_together(self.question_list, self.per_volunteer)
+            except InputError as error:
+                raise ValidationError({error.field or "own_questions": str(error)}) from None
+            if self.every_variant and not self.rates_meaning:
+                raise ValidationError({"every_variant": "This needs the similarity task."})
         if self.entry == Entry.PANEL and not self.exit_completed:
             raise ValidationError({"exit_completed": "A panel needs this to credit its members."})
 
@@ -210,12 +215,17 @@ class Study(HasTextForm, models.Model):
 
     @property
     def rates_meaning(self) -> bool:
-        return bool(self.per_volunteer.get(MEANING_TASK.name))
+        return self.questionnaire.with_role(QuestionRole.MEANING) is not None
+
+    @property
+    def questionnaire(self) -> Questionnaire:
+        if self.launched_at:
+            return _frozen_questionnaire(self.pk, self.token, self.launched_at)
+        return self.questionnaire_for(self.labels if self.planned_volunteers else None)
 
     @property
     def tasks(self) -> list[Task]:
-        """The tasks in use, in the order in which volunteers get them."""
-        return [task for name, task in TASKS.items() if self.per_volunteer.get(name)]
+        return self.questionnaire.tasks
 
     @property
     def minutes(self) -> int:
@@ -225,10 +235,19 @@ class Study(HasTextForm, models.Model):
         if not self.launched:
             raise WrongState("This study has not been launched.")
 
-    def options(self, task: Task) -> list[str]:
-        if task is LABEL_TASK:
-            return [self.class_names.get(label, label) for label in self.labels]
-        return [gettext(choice) for choice in task.choices] or self.scale
+    def questionnaire_for(self, labels: list[str] | None) -> Questionnaire:
+        classes = labels and [self.class_names.get(label, label) for label in labels]
+        return Questionnaire.of(self.question_list, self.per_volunteer, classes)
 
     def may_repeat_sources(self, task: Task) -> bool:
-        return self.every_variant and task is MEANING_TASK
+        return self.every_variant and task.with_role(QuestionRole.MEANING) is not None
+
+    def highlights(self, task: Task) -> bool:
+        return self.highlight and task.may_highlight
+
+
+@lru_cache(maxsize=256)
+def _frozen_questionnaire(pk: int, token: str, launched_at: datetime) -> Questionnaire:
+    """Kept, so that an answer costs no query for it. A restored backup may reuse an id, but not all three."""
+    study = Study.with_deleted.get(pk=pk)
+    return study.questionnaire_for(study.labels)

@@ -6,8 +6,6 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator, URLValidator
 
-from annotation.questions import TASKS
-
 MOST_PER_TASK = 200
 LONGEST_LABEL = 100
 LONGEST_WORDING = 20_000
@@ -21,23 +19,15 @@ def between(low: int, high: int) -> list[BaseValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
+def are_counts(counts: Any) -> bool:
+    return isinstance(counts, dict) and all(type(n) is int and 0 <= n <= MOST_PER_TASK for n in counts.values())
+
+
 def validate_counts(counts: Any) -> None:
-    _validate_task_names(counts)
-    if not all(type(count) is int and 0 <= count <= MOST_PER_TASK for count in counts.values()):
+    if not are_counts(counts):
         raise ValidationError(f"Give each task a whole number from 0 to {MOST_PER_TASK}.")
     if not any(counts.values()):
         raise ValidationError(NO_TASK)
-
-
-def validate_task_wording(wording: Any) -> None:
-    _validate_task_names(wording)
-    if not all(_is_text(text, LONGEST_WORDING) for text in wording.values()):
-        raise ValidationError(f"Give each task a text of up to {LONGEST_WORDING:,} characters.")
-
-
-def validate_scale(scale: Any) -> None:
-    if not (isinstance(scale, list) and len(scale) == 5 and all(_is_text(point, LONGEST_LABEL) for point in scale)):
-        raise ValidationError(f"Word all five points, in up to {LONGEST_LABEL} characters each.")
 
 
 def validate_class_names(names: Any) -> None:
@@ -56,10 +46,12 @@ def validate_exit(link_or_code: str) -> None:
         raise ValidationError(f"Write survey_code={ID_PLACEHOLDER} in this link, or SONA will credit nobody.")
 
 
-def _validate_task_names(by_task: Any) -> None:
-    if not isinstance(by_task, dict) or by_task.keys() - TASKS.keys():
-        raise ValidationError(f"The tasks are {', '.join(TASKS)}.")
-
-
 def _is_text(text: Any, longest: int) -> bool:
     return isinstance(text, str) and bool(text.strip()) and len(text) <= longest and "\0" not in text
+
+
+def _of_a_removed_field(value: Any) -> None:
+    """The first migration names validators for fields that a later one removes."""
+
+
+validate_scale = validate_task_wording = _of_a_removed_field

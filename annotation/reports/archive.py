@@ -11,10 +11,10 @@ from django.db.models import Max
 from annotation.analysis.files import ANSWERS, MANIFEST
 from annotation.analysis.schema import Report
 from annotation.models import Kind, Study
-from annotation.questions import TASK_BY_CODE
+from annotation.questions.definitions import definition_of
 from annotation.reports import tables, typesetting
 from annotation.reports.charts.results import report_charts
-from annotation.reports.exports import answer_rows, item_rows
+from annotation.reports.exports import answer_rows, item_rows, response_rows
 from annotation.reports.paragraph import methods_paragraph
 from annotation.reports.studies import study_report
 from attacks.services.exports import Export
@@ -23,6 +23,7 @@ _CONTENTS = f"""\
 {MANIFEST:15}the design, the wording that volunteers read, the checks, and each attack's recipe and counts
 {"items.jsonl":15}every text as volunteers saw it, with its edits
 {ANSWERS:15}every answer, under a pseudonym; only those of the kind "data" that are not excluded count
+{"responses.csv":15}survey answers and free text, if any were asked for; read them before you publish
 {"results.json":15}all figures; also as table.tex, table.md, table.csv and charts/
 {"methods.txt":15}a paragraph that describes the study
 
@@ -72,10 +73,12 @@ def _files(study: Study) -> Iterator[tuple[str, Iterable[bytes]]]:
     for name, chart in report_charts(report).items():
         yield f"charts/{name}.svg", [chart.standalone().encode()]
     yield ANSWERS, answer_rows(answers).export("csv").blocks
+    yield "responses.csv", response_rows(study, answers).export("csv").blocks
     yield "items.jsonl", item_rows(study).export("jsonl").blocks
 
 
 def _manifest(study: Study, report: Report) -> dict[str, object]:
+    asked = study.questionnaire
     return {
         "name": study.name,
         "advstudy": version("advstudy"),
@@ -87,7 +90,9 @@ def _manifest(study: Study, report: Report) -> dict[str, object]:
         "tasks": [task.name for task in study.tasks],
         "design": {name: getattr(study, name) for name in (*Study.DESIGN, "entry")} | study.text_form._asdict(),
         "wording": {name: getattr(study, name) for name in Study.WORDING},
-        "options": {task.name: study.options(task) for task in study.tasks},
+        "questions": [definition_of(question) for question in asked.questions.values()],
+        "measures": asked.measures,
+        "options": {question.key: question.options for question in asked.questions.values()},
         "attacks": [
             {"method": m.name, **report["attacks"][m.name], "dataset": m.dataset, "recipe": m.recipe}
             for m in study.methods.all()
@@ -96,7 +101,7 @@ def _manifest(study: Study, report: Report) -> dict[str, object]:
             {
                 "item": item.pk,
                 "kind": item.get_kind_display(),
-                "task": TASK_BY_CODE[item.task].name if item.task else None,
+                "task": asked.pages[item.task].name if item.task else None,
                 "original": item.original,
                 "text": item.text,
                 "passing_choices": item.accepted,

@@ -6,12 +6,15 @@ from datetime import UTC, datetime
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from annotation.models import ORIGINAL, Answer, Item, Kind, Study, Volunteer
-from annotation.questions import LABEL_TASK, MEANING_TASK, TASK_BY_CODE, TASKS
-from annotation.reports.items import VALIDATED, with_tallies
-from annotation.reports.rows import ITEM_FIGURES, AnswerRow, ItemRow, ValidatedRow
+from annotation.models import ORIGINAL, Answer, Item, Kind, Question, Study, Volunteer
+from annotation.questions.base import Reply
+from annotation.questions.marking import Marking
+from annotation.questions.measures import QuestionRole
+from annotation.questions.ready_made import READY_MADE, STANDARD
+from annotation.reports.items import ItemTally, item_tallies
+from annotation.reports.rows import ITEM_FIGURES, AnswerRow, ItemRow, ResponseRow, ValidatedRow
 from attacks.engine.text.edits import Edit, apply_edits
 from attacks.errors import InputError
 from attacks.services.exports import PAGE_ROWS, RowStream, paged
@@ -22,12 +25,20 @@ _STRATA = {True: "shared", False: "other"}
 _ANSWER_FIELDS = {
     "rater": "volunteer__number",
     "method": "method__name",
+    "task": "question",
     "stratum": "shared",
     "excluded": "volunteer__excluded",
     "label": "item__label",
     "original": "item__original",
     "text": "item__edit_rows",
 }
+_COMPUTED = ("simulated", "scale_low", "scale_high", "shares")
+_SCORED = Q(item__isnull=False, value__isnull=False)
+
+
+def scored(answers: QuerySet[Answer]) -> QuerySet[Answer]:
+    """The answers that give a text a number. The others are the `response_rows`."""
+    return answers.filter(_SCORED)
 
 
 def filter_answers(
@@ -44,9 +55,7 @@ def filter_answers(
     elif method:
         answers = answers.filter(method__name=method)
     if task:
-        if task not in TASKS:
-            raise InputError(f"There is no task “{task}”. Choose from: {', '.join(TASKS)}.", "task")
-        answers = answers.filter(task=TASKS[task].code)
+        answers = answers.filter(_answering(task))
     if since:
         answers = answers.filter(answered_at__gte=_storable(since))
     if until:
@@ -59,26 +68,42 @@ def _storable(moment: datetime) -> datetime:
     return min(max(moment, datetime.min.replace(tzinfo=UTC)), datetime.max.replace(tzinfo=UTC))
 
 
+def _answering(key: str) -> Q:
+    if key in READY_MADE:
+        return Q(question=READY_MADE[key].code)
+    rows = Question.objects.filter(key=key if key.isidentifier() else "")
+    codes = set(rows.values_list("code", flat=True))
+    if not codes:
+        raise InputError(f"There is no task “{key[:40]}”. Choose from {', '.join(READY_MADE)} or your own.", "task")
+    return Q(*(Q(question=code, study__in=rows.filter(code=code).values("study")) for code in codes), _connector=Q.OR)
+
+
 def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | None = None) -> RowStream:
     """Answers come in order of id. Checks and practice are marked by `kind`, and have no source or method."""
     columns = [name for name in AnswerRow.__annotations__ if texts or name in AnswerRow.__required_keys__]
-    stored = [column for column in columns if column != "simulated"]
+    stored = [column for column in columns if column not in _COMPUTED]
     in_order = itemgetter(*columns)
 
     def rows() -> Iterator[Sequence[object]]:
-        simulated = set(Study.objects.exclude(simulation=None).values_list("pk", flat=True))
-        for values in paged(answers, "pk", *(_ANSWER_FIELDS.get(column, column) for column in stored), after=after):
+        studies = Study.with_deleted.only("token", "launched_at", "simulation").in_bulk()
+        fields = (_ANSWER_FIELDS.get(column, column) for column in stored)
+        for values in paged(scored(answers), "pk", *fields, after=after):
             row = dict(zip(stored, values, strict=True))
+            if row["study"] not in studies:  # launched during a long download
+                studies[row["study"]] = Study.with_deleted.get(pk=row["study"])
+            study = studies[row["study"]]
+            question = study.questionnaire.questions[row["task"]]
+            row.update(rater=Volunteer.pseudonym_of(row["rater"]), task=question.key, simulated=study.simulated)
+            row.update(scale_low=None, scale_high=None, shares=None)
             if row["kind"] == Kind.DATA:
                 row.update(method=row["method"] or ORIGINAL, stratum=_STRATA[row["stratum"]])
+                if question.is_its_value:
+                    row.update(scale_low=question.measures[0].low, scale_high=question.measures[0].high)
+                else:
+                    row["shares"] = question.figures(Reply(row["choice"], row["value"], row["response"]))
             else:
                 row.update(source=None, method=None, stratum=None)
-            row.update(
-                rater=Volunteer.pseudonym_of(row["rater"]),
-                task=TASK_BY_CODE[row["task"]].name,
-                kind=_KINDS[row["kind"]],
-                simulated=row["study"] in simulated,
-            )
+            row["kind"] = _KINDS[row["kind"]]
             if texts:
                 row["text"] = apply_edits(row["original"], row["text"])
             yield in_order(row)
@@ -86,33 +111,65 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | 
     return RowStream(columns, rows())
 
 
+def response_rows(study: Study, answers: QuerySet[Answer] | None = None) -> RowStream:
+    """Survey answers and free text. They may say who someone is, so they are kept apart from the scored answers."""
+    questions = study.questionnaire.questions
+    chosen = (study.answers.all() if answers is None else answers).exclude(_SCORED)
+    fields = ("volunteer__number", "question", "item", "source", "method__name", "volunteer__excluded", "answered_at")
+
+    def rows() -> Iterator[Sequence[object]]:
+        for pk, rater, code, item, source, method, excluded, at, *stored in paged(
+            chosen, "pk", "pk", *fields, *Reply._fields
+        ):
+            question, reply = questions[code], Reply(*stored)
+            yield (
+                *(pk, study.pk, Volunteer.pseudonym_of(rater), question.key, question.in_words(reply), reply.value),
+                *(item, source, item and (method or ORIGINAL), excluded, study.simulated, at),
+            )
+
+    return RowStream(list(ResponseRow.__annotations__), rows())
+
+
 def item_rows(study: Study, items: QuerySet[Item] | None = None) -> RowStream:
-    """Each variant and original as volunteers saw it, with the number and mean of its answers in each task."""
-    fields = ["pk", "source", "method__name", "shared", "original", "edit_rows", "label", *ITEM_FIGURES]
+    """Each variant and original as volunteers saw it, with the number and mean of its answers for each measure."""
+    asked = study.questionnaire
+    others = [measure.key for measure in asked.measures if measure.key not in STANDARD]
+    marking = [question.key for question in asked.measured if isinstance(question, Marking)]
+    fields = ["source", "method__name", "shared", "original", "edit_rows", "label", *ITEM_FIGURES]
     rows = (
         (
-            *(pk, source, method or ORIGINAL, _STRATA[shared], *rest, study.simulated),
+            *(pk, source, method or ORIGINAL, _STRATA[shared], *rest, *_figures(tally, STANDARD), study.simulated),
             *(original, apply_edits(original, edits), [Edit(*edit)._asdict() for edit in edits]),
+            *(*_figures(tally, others), *map(tally.giveaways, marking)),
         )
-        for batch in _tallied_batches(study.items.all() if items is None else items)
-        for pk, source, method, shared, original, edits, *rest in batch.values_list(*fields)
+        for tally, (pk, source, method, shared, original, edits, *rest) in _tallied(study, items, fields)
     )
-    return RowStream(list(ItemRow.__annotations__), rows)
+    added = [*(f"{key}_{part}" for key in others for part in ("answers", "mean")), *(f"{k}_words" for k in marking)]
+    return RowStream([*ItemRow.__annotations__, *added], rows)
 
 
 def validated_rows(study: Study) -> RowStream:
-    figures = [f"{task.name}_{figure}" for task in (MEANING_TASK, LABEL_TASK) for figure in ("answers", "mean")]
-    fields = ["original", "edit_rows", "method__name", "method__victim", "label", "source", *figures]
+    asked = study.questionnaire
+    keys = [q.key if (q := asked.with_role(role)) else "" for role in (QuestionRole.MEANING, QuestionRole.LABEL)]
+    fields = ["original", "edit_rows", "method__name", "method__victim", "label", "source"]
     rows = (
-        (original, apply_edits(original, edits), *rest, study.simulated)
-        for batch in _tallied_batches(study.items.exclude(method=None))
-        for original, edits, *rest in batch.filter(VALIDATED).values_list(*fields)
+        (original, apply_edits(original, edits), *rest, *_figures(tally, keys), study.simulated)
+        for tally, (_, original, edits, *rest) in _tallied(study, study.items.exclude(method=None), fields)
+        if tally.is_valid(asked)
     )
     return RowStream(list(ValidatedRow.__annotations__), rows)
 
 
-def _tallied_batches(items: QuerySet[Item]) -> Iterator[QuerySet[Any]]:
-    """The ids come first: asked for a page of tallies, a database may tally every item and then pick the page."""
-    ids = array("q", items.filter(kind=Kind.DATA).order_by("pk").values_list("pk", flat=True).iterator())
+def _figures(tally: ItemTally, keys: Sequence[str]) -> list[float | None]:
+    return [figure for key in keys for figure in tally.count_and_mean(key)]
+
+
+def _tallied(study: Study, items: QuerySet[Item] | None, fields: list[str]) -> Iterator[tuple[ItemTally, Any]]:
+    """Each item's tally, beside its id and those fields. The ids come first, so that every query is short."""
+    chosen = (study.items.all() if items is None else items).filter(kind=Kind.DATA)
+    ids = array("q", chosen.order_by("pk").values_list("pk", flat=True).iterator())
     for start in range(0, len(ids), PAGE_ROWS):
-        yield with_tallies(Item.objects.filter(pk__in=ids[start : start + PAGE_ROWS])).order_by("pk")
+        batch = ids[start : start + PAGE_ROWS]
+        tallies = item_tallies(study, batch)
+        for row in Item.objects.filter(pk__in=batch).order_by("pk").values_list("pk", *fields):
+            yield tallies[row[0]], row

@@ -7,11 +7,13 @@ from pathlib import PurePath
 from django.db.models import Count
 from django.template.defaultfilters import pluralize
 
-from annotation.analysis.schema import Report
+from annotation.analysis.schema import Report, measure_with, measured
 from annotation.models import Entry, Method, Progress, Study
 from annotation.models.volunteers import FLAGGED
-from annotation.questions import LABEL_TASK, TASKS
-from annotation.reports.tables import HOLM, TOP_RATINGS, caveats, marks
+from annotation.questions.base import Shows
+from annotation.questions.measures import QuestionRole, uncapitalised
+from annotation.questions.tasks import Task
+from annotation.reports.tables import HOLM, caveats, marks
 
 _ENDS = {
     Progress.FINISHED: "finished",
@@ -66,18 +68,25 @@ def _procedure(study: Study, report: Report) -> Iterator[str]:
         f"from {_counted(counts['raters'], who)}{how}."
     )
     yield _turnout(study)
-    changes = "highlighted" if study.highlight else "not highlighted"
-    tasks = (
-        f"to {task.measure.asked.format(lowest=study.scale[0], highest=study.scale[-1], changes=changes)} "
-        f"(up to {_counted(study.per_volunteer[task.name], 'item')})"
-        for task in study.tasks
-    )
-    yield f"Blind to the method, each was asked {'; then '.join(tasks)}."
+    yield f"Blind to the method, each was asked {'; then '.join(_asked(study, task) for task in study.tasks)}."
+    for when, survey in study.questionnaire.surveys.items():
+        yield f"{when.capitalize()} the texts, each was asked {_listed(f'to {q.asked}' for q in survey.questions)}."
     if study.every_variant:
         yield "Each was asked to rate every variant of the same sources."
     else:
         yield f"Nobody met a source twice, and we planned {_counted(study.answers_per_item, 'answer')} for each item."
     yield from _exclusions(study, counts["excluded_raters"], counts["excluded_answers"])
+
+
+def _asked(study: Study, task: Task) -> str:
+    asked = _listed(f"to {question.asked}" for question in task.questions)
+    if len(task.questions) > 1:
+        asked += ", on one page"
+    if not all(question.is_as_it_came for question in task.questions):
+        asked += ", about an original and its variant" if task.shows is Shows.BOTH else ", about single texts"
+    if task.shows is Shows.BOTH and (task.may_highlight or len(task.questions) > 1):
+        asked += f", with the changes {'highlighted' if study.highlights(task) else 'not highlighted'}"
+    return f"{asked} (up to {_counted(study.per_volunteer[task.name], 'item')})"
 
 
 def _turnout(study: Study) -> str:
@@ -103,7 +112,7 @@ def _exclusions(study: Study, raters: int, answers: int) -> Iterator[str]:
 
 
 def _analysis(study: Study, report: Report) -> Iterator[str]:
-    tasks = {TASKS[name].measure.title.lower(): result for name, result in report["tasks"].items()}
+    tasks = {uncapitalised(measure.title): result for measure, result in measured(report)}
     alike = [title for title, result in tasks.items() if result["comparisons"] and not result["pooled"]]
     if alike:
         where = "" if len(alike) == len(tasks) else f" for {_listed(alike)}"
@@ -111,12 +120,13 @@ def _analysis(study: Study, report: Report) -> Iterator[str]:
     yield "The 95% intervals come from a jackknife over both raters and sources."
     if not report["provisional"]:
         yield HOLM
-    if report["validated"]:
-        labels = " times the share of its labels that were right" if LABEL_TASK.name in report["tasks"] else ""
+    if meaning := measure_with(report, QuestionRole.MEANING):
+        labels = " times the share of its labels that were right" if measure_with(report, QuestionRole.LABEL) else ""
         weights = ", with shared sources and a method's other successes weighted by their share"
         yield (
-            f"An example's validity is the share of its similarity ratings at {TOP_RATINGS}{labels}. The validated "
-            f"success rate is the success rate times mean validity{weights if study.other_percent else ''}."
+            f"An example's validity is the share of its {uncapitalised(meaning.title)} ratings at "
+            f"{meaning.top}{labels}. The validated success rate "
+            f"is the success rate times mean validity{weights if study.other_percent else ''}."
         )
     if alphas := [f"{r['alpha']:z.2f} ({title})" for title, r in tasks.items() if r["alpha"] is not None]:
         yield f"Krippendorff's alpha was {_listed(alphas)}."

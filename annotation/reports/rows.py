@@ -1,10 +1,10 @@
 """The rows of a study's exports. Their keys, in this order, are the files' columns and the API's fields."""
 
 from datetime import datetime
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from annotation.models import Ending
-from annotation.reports.items import TALLIES
+from annotation.questions.ready_made import STANDARD
 from attacks.engine.metrics.placement import EDIT_FIGURES, EditMetrics
 from attacks.engine.text.edits import Edit
 
@@ -14,8 +14,8 @@ Stratum = Literal["shared", "other"]
 class AnswerRow(TypedDict):
     """It counts if its `kind` is data and it is not `excluded`. `label`, `original` and `text` come with `texts`.
 
-    `value` is 1 to 5 for similarity; in a line-up, 1 for "modified"; for pairs and labels, 1 if right; for checks and
-    practice, 1 if passed.
+    `value` is a rating's point; in a line-up, 1 for "modified"; for pairs and labels, 1 if right; for checks and
+    practice, 1 if passed. Where the value is not the figure that is analysed, `shares` holds the figures.
     """
 
     id: int
@@ -35,9 +35,30 @@ class AnswerRow(TypedDict):
     surplus: bool
     active_ms: int
     answered_at: datetime
+    scale_low: float | None
+    scale_high: float | None
+    shares: dict[str, float] | None
+    response: Any
     label: NotRequired[str]
     original: NotRequired[str]
     text: NotRequired[str]
+
+
+class ResponseRow(TypedDict):
+    """An answer to a survey question, or free text about an item. `response` is always text."""
+
+    id: int
+    study: int
+    rater: str
+    question: str
+    response: str
+    value: int | None
+    item: int | None
+    source: int | None
+    method: str | None
+    excluded: bool
+    simulated: bool
+    answered_at: datetime
 
 
 class _ItemIdentity(TypedDict):
@@ -48,12 +69,16 @@ class _ItemIdentity(TypedDict):
     label: str
 
 
-ITEM_FIGURES = {name: EditMetrics.__annotations__[name] for name in EDIT_FIGURES} | TALLIES
-_ItemFigures = TypedDict("_ItemFigures", ITEM_FIGURES)  # type: ignore[misc]
+ITEM_FIGURES = {name: EditMetrics.__annotations__[name] for name in EDIT_FIGURES}
+_TALLIES = {f"{key}_{part}": kind for key in STANDARD for part, kind in [("answers", int), ("mean", float | None)]}
+_ItemFigures = TypedDict("_ItemFigures", ITEM_FIGURES | _TALLIES)  # type: ignore[misc]
 
 
 class ItemRow(_ItemIdentity, _ItemFigures):
-    """A variant or an original as volunteers saw it. Excluded volunteers do not count in its figures."""
+    """A variant or an original as volunteers saw it. Excluded volunteers do not count in its figures.
+
+    Every other measure adds its own `KEY_answers` and `KEY_mean`, and a marking question `KEY_words`.
+    """
 
     simulated: bool
     original: str

@@ -1,7 +1,10 @@
 """Reads a study's answers from the database and analyses them, in a fixed number of queries."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
-from django.db.models import BooleanField, ExpressionWrapper, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, QuerySet, Value
 from django.db.models.functions import Coalesce
 
 from annotation.analysis.answers import AnswerTable
@@ -9,6 +12,7 @@ from annotation.analysis.findings import analyse
 from annotation.analysis.schema import AttackCounts, Report
 from annotation.models import ORIGINAL, Answer, Kind, Method, State, Study
 from annotation.models.answers import counting
+from annotation.questions.base import QuestionSpec, Reply
 from annotation.stats.distributions import Codes
 
 
@@ -28,28 +32,39 @@ def study_report(study: Study, answers: QuerySet[Answer] | None = None) -> Repor
 
 
 def load_answers(study: Study, methods: list[Method], answers: QuerySet[Answer] | None = None) -> AnswerTable:
+    asked = study.questionnaire
     data = (study.answers if answers is None else answers).filter(kind=Kind.DATA)
-    rows = data.values_list(
-        "task",
-        Coalesce("method", 0),
-        "volunteer",
-        "source",
-        "value",
-        "shared",
-        ExpressionWrapper(counting(), BooleanField()),
-    )
-    tasks, method_ids, volunteers, sources, values, strata, counted = np.fromiter(rows.iterator(), (np.int64, 7)).T
+    places = {measure.key: place for place, measure in enumerate(asked.measures)}
+    about = (Coalesce("method", 0), "volunteer", "source", "shared", ExpressionWrapper(counting(), BooleanField()))
+
+    # Most questions' one figure is the stored value, which is far quicker to read than a response.
+    plain = {question.code: places[question.key] for question in asked.measured if question.is_its_value}
+    rows = data.filter(question__in=plain).values_list("question", "value", Value(1), *about)
+    columns = np.fromiter(rows.iterator(), (np.int64, 8)).astype(float)
+    columns[:, 0] = np.array(list(plain.values()))[np.searchsorted(list(plain), columns[:, 0])]
+    if others := {question.code: question for question in asked.measured if question.code not in plain}:
+        rows = data.filter(question__in=others).values_list("question", *Reply._fields, *about)
+        columns = np.concatenate([columns, np.fromiter(_entries(rows.iterator(), others, places), (float, 8))])
+
+    measures, _, first, method_ids, volunteers, sources, strata, counted = columns.astype(np.int64).T
     return AnswerTable(
-        tasks_asked=[task.name for task in study.tasks],
+        measures_asked=asked.measures,
         method_names=[*(method.name for method in methods), ORIGINAL],
-        tasks=tasks,
+        measures=measures,
         methods=method_codes(methods, method_ids),
         raters=np.unique(volunteers, return_inverse=True)[1],
         sources=sources,
-        values=values.astype(float),
+        values=columns[:, 1],
         shared=strata == 1,
         excluded=counted == 0,
+        first=first == 1,
     )
+
+
+def _entries(rows: Iterator[Any], questions: dict[int, QuestionSpec], places: dict[str, int]) -> Iterator[tuple]:
+    for code, choice, value, response, *about in rows:
+        for turn, (key, figure) in enumerate(questions[code].figures(Reply(choice, value, response)).items()):
+            yield places[key], figure, turn == 0, *about
 
 
 def method_codes(methods: list[Method], ids: Codes) -> Codes:

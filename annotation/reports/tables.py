@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from annotation.analysis.schema import Comparison, Findings, Report
-from annotation.questions import MEANING_TASK, TASKS
+from annotation.analysis.schema import Comparison, Findings, Report, measured
+from annotation.questions.measures import Measure
 from attacks.formats.figures import PERCENT, POINTS, UNKNOWN, Interval, Unit
 from attacks.formats.text_table import TextTable
 
 SIMULATED = "Simulated answers, not from people"
-TOP_RATINGS = " or ".join(map(str, MEANING_TASK.scale.agreeing_points))
 HOLM = (
     "Within each task, p-values are Holm-corrected over the pairs of methods and, separately, over the tests against "
     "originals or chance."
@@ -27,26 +26,30 @@ def show_p(p: float | None) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def show_difference(task: str, comparison: Comparison) -> str:
-    gap, low, high = (TASKS[task].unit.show_gap(comparison[key]) for key in ("difference", "low", "high"))
+def show_difference(measure: Measure, comparison: Comparison) -> str:
+    gap, low, high = (measure.unit.show_gap(comparison[key]) for key in ("difference", "low", "high"))
     return gap if comparison["low"] is None else f"{gap} ({low} to {high})"
 
 
 def columns(findings: Findings) -> list[Column]:
     """Every figure that is reported per method, for the tasks that ran."""
+    first_lineup = next((measure.key for measure, _ in measured(findings) if measure.has_false_alarms), None)
     validated = findings["validated"].items()
     found = [
         Column("Success rate", PERCENT, {method: v["success_rate"] for method, v in validated}),
         Column("Validity", PERCENT, {method: v["validity"] for method, v in validated}),
         Column("Validated rate", PERCENT, {method: v["validated_rate"] for method, v in validated}),
     ]
-    for task, result in findings["tasks"].items():
+    for measure, result in measured(findings):
         methods = result["methods"].items()
-        top = f"Rated {TOP_RATINGS}" if result["scale"] == list(MEANING_TASK.scale) else "In the top quarter"
         found += [
-            Column(TASKS[task].measure.name, TASKS[task].unit, dict(methods)),
-            Column(top, PERCENT, {method: m["similar"] for method, m in methods if m["similar"]}),
-            Column("d′", POINTS, {method: m["d_prime"] for method, m in methods if m["d_prime"]}),
+            Column(measure.name, measure.unit, dict(methods)),
+            Column(f"Rated {measure.top}", PERCENT, {method: m["similar"] for method, m in methods if m["similar"]}),
+            Column(
+                "d′" if measure.key == first_lineup else f"d′: {measure.name}",
+                POINTS,
+                {method: m["d_prime"] for method, m in methods if m["d_prime"]},
+            ),
         ]
     return [column for column in found if any(figure["mean"] is not None for figure in column.figures.values())]
 
@@ -72,8 +75,8 @@ def by_measure(findings: Findings) -> TextTable:
 
 def differences(findings: Findings) -> TextTable:
     rows = [
-        [TASKS[task].measure.name, f"{c['a']} − {c['b']}", show_difference(task, c), show_p(c["p"])]
-        for task, result in findings["tasks"].items()
+        [measure.name, f"{c['a']} − {c['b']}", show_difference(measure, c), show_p(c["p"])]
+        for measure, result in measured(findings)
         for c in result["comparisons"] + result["against_originals"]
     ]
     return TextTable(["Measure", "Pair", "Difference", "p (Holm)"], rows)
@@ -90,10 +93,10 @@ def with_and_without_exclusions(report: Report) -> TextTable | None:
         for method, figure in figures.items()
         if heading != "Success rate"
     ]
-    for task, result in everyone["tasks"].items():
-        for pair in zip(report["tasks"][task]["comparisons"], result["comparisons"], strict=True):
-            cells = (show_difference(task, c) + (", clear" if c["clear"] else "") for c in pair)
-            rows.append([f"{TASKS[task].measure.name}: {pair[0]['a']} − {pair[0]['b']}", *cells])
+    for measure, result in measured(everyone):
+        for pair in zip(report["tasks"][measure.key]["comparisons"], result["comparisons"], strict=True):
+            cells = (show_difference(measure, c) + (", clear" if c["clear"] else "") for c in pair)
+            rows.append([f"{measure.name}: {pair[0]['a']} − {pair[0]['b']}", *cells])
     return TextTable(["Figure", "As reported", "With excluded volunteers"], rows)
 
 
@@ -101,12 +104,13 @@ def against_truth(report: Report, effects: dict[str, dict[str, float]]) -> TextT
     """A simulation's true values beside what the study made of them."""
     rows = [
         [
-            f"{TASKS[task].measure.name}: {method}",
-            TASKS[task].unit.show(effects[task][method]),
-            TASKS[task].unit.show_interval(found),
+            f"{measure.name}: {method}",
+            measure.unit.show(effects[measure.key][method]),
+            measure.unit.show_interval(found),
         ]
-        for task, result in report["tasks"].items()
+        for measure, result in measured(report)
         for method, found in result["methods"].items()
+        if measure.key in effects
     ]
     return TextTable(["Figure", "True value", "Found"], rows)
 

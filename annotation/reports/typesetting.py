@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from annotation.analysis.schema import Report
-from annotation.questions import TASKS
+from annotation.analysis.schema import Report, measured
+from annotation.questions.measures import uncapitalised
 from annotation.reports.tables import HOLM, Column, by_method, caveats, columns, differences, marks, methods_in
 from attacks.formats.figures import UNKNOWN
 from attacks.formats.text_table import escape_markdown
@@ -21,6 +21,8 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "−": "$-$",
     "–": "--",
     "′": "$'$",
+    "“": "``",
+    "”": "''",
     "\n": " ",
 }
 _LINE_BREAK = r"\\"
@@ -67,8 +69,8 @@ def csv(report: Report) -> str:
         for method, figure in column.figures.items()
     ]
     gaps = [
-        (TASKS[task].measure.name, c["a"], c["b"], c["difference"], c["low"], c["high"], c["p"])
-        for task, result in report["tasks"].items()
+        (measure.name, c["a"], c["b"], c["difference"], c["low"], c["high"], c["p"])
+        for measure, result in measured(report)
         for c in result["comparisons"] + result["against_originals"]
     ]
     header = ["measure", "method", "minus", "estimate", "low", "high", "p_holm", "provisional", "simulated"]
@@ -84,9 +86,9 @@ def _figures_caption(report: Report) -> str:
     counts = report["counts"]
     size = f"{counts['answers']:,} answers from {counts['raters']:,} raters on {counts['sources']:,} source texts"
     caption = f"Human evaluation: {size}. In brackets, 95% intervals that allow for repeated raters and sources."
-    for task in report["tasks"]:
-        if TASKS[task].has_false_alarms:
-            caption += f" The {TASKS[task].measure.name.lower()} of originals is the false-alarm rate."
+    for measure, _ in measured(report):
+        if measure.has_false_alarms:
+            caption += f" For originals, {uncapitalised(measure.name)} is the false-alarm rate."
     return " ".join([*marks(report), caption, *caveats(report)])
 
 

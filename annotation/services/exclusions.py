@@ -43,12 +43,14 @@ def reinstate(volunteer: Volunteer, *, reason: str, by: str = "") -> None:
     """An answer whose place has gone to someone else meanwhile is kept as surplus."""
     if not _change(volunteer, excluded=False, reason=reason, by=by):
         return
-    answers = list(volunteer.answers.filter(kind=Kind.DATA))
+    answers = list(volunteer.answers.filter(kind=Kind.DATA).order_by("pk"))
     places = dict(volunteer.steps.values_list("position", "place"))
     held = pool.hold(volunteer, (places[answer.position] for answer in answers))
+    filled: set[int | None] = set()  # by the first answer of each page
     for answer in answers:
         answer.surplus = places[answer.position] not in held
-        answer.place_id = None if answer.surplus else places[answer.position]
+        answer.place_id = None if answer.surplus or places[answer.position] in filled else places[answer.position]
+        filled.add(answer.place_id)
     volunteer.answers.bulk_update(answers, ["place", "surplus"])
     volunteer.refresh_from_db()
 

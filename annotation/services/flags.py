@@ -3,7 +3,8 @@
 from statistics import median
 
 from annotation.models import Kind, Volunteer
-from annotation.questions import TASK_BY_CODE
+from annotation.questions.measures import Measure
+from annotation.stats.estimates import FIVE_POINTS
 
 SPEEDING_SHARE = 0.2  # of the time expected, which is about 1,200 words a minute
 FEWEST_TO_JUDGE_SPEED = 3
@@ -12,14 +13,23 @@ SAME_CHOICES = 10  # with two options, a shorter run is common by chance
 
 
 def raise_flags(volunteer: Volunteer) -> None:
-    rows = list(volunteer.answers.filter(kind=Kind.DATA).values_list("task", "choice", "active_ms", "item__words"))
-    shares = [ms / 1000 / TASK_BY_CODE[task].seconds(words) for task, _, ms, words in rows]
+    asked = volunteer.study.questionnaire
+    answers = volunteer.answers.filter(kind=Kind.DATA)
+    shares: dict[int, float] = {}  # of the time expected, by page
     choices: dict[int, list[int]] = {}
-    for task, choice, _, _ in rows:
-        choices.setdefault(task, []).append(choice)
-    volunteer.speeding = len(shares) >= FEWEST_TO_JUDGE_SPEED and median(shares) < SPEEDING_SHARE
+    for position, code, choice, ms, words in answers.values_list(
+        "position", "question", "choice", "active_ms", "item__words"
+    ):
+        shares[position] = shares.get(position, 0) + ms / 1000 / asked.task_of(code).seconds(words)
+        if choice:
+            choices.setdefault(code, []).append(choice)
+    volunteer.speeding = len(shares) >= FEWEST_TO_JUDGE_SPEED and median(shares.values()) < SPEEDING_SHARE
     volunteer.straight_lining = any(
-        len(set(given)) == 1 and len(given) >= (SAME_RATINGS if TASK_BY_CODE[task].is_rating else SAME_CHOICES)
-        for task, given in choices.items()
+        len(set(given)) == 1 and len(given) >= _suspicious_run(asked.questions[code].measures[0])
+        for code, given in choices.items()
     )
     volunteer.save(update_fields=["speeding", "straight_lining"])
+
+
+def _suspicious_run(measure: Measure) -> int:
+    return SAME_RATINGS if measure.scale.width >= FIVE_POINTS.width else SAME_CHOICES

@@ -10,7 +10,7 @@ from django.db.models import F, Max, QuerySet
 from annotation.design.script import numbered, step_for
 from annotation.models import Answer, Entry, Kind, Place, Progress, Step, Study, Volunteer
 from annotation.models.items import CHECKS
-from annotation.questions import TASK_BY_CODE, Task
+from annotation.questions.tasks import Task
 from annotation.services.flags import raise_flags
 
 IDLE_MINUTES = 3  # after which a list with no answer yields to a newcomer
@@ -71,10 +71,13 @@ def release_unanswered(volunteer: Volunteer) -> None:
     unanswered = volunteer.places.exclude(pk__in=answered)
     waiting = Answer.objects.filter(item__in=unanswered.values("item"), surplus=True, volunteer__excluded=False)
     for answer in waiting.order_by("pk"):
-        if place := unanswered.filter(item=answer.item_id, task=answer.task).first():
-            place.holder_id, answer.place, answer.surplus = answer.volunteer_id, place, False
+        task = volunteer.study.questionnaire.task_of(answer.question)
+        leads_its_page = answer.question == task.questions[0].code
+        if leads_its_page and (place := unanswered.filter(item=answer.item_id, task=task.code).first()):
+            place.holder_id, answer.place = answer.volunteer_id, place
             place.save(update_fields=["holder"])
-            answer.save(update_fields=["place", "surplus"])
+            Answer.objects.filter(volunteer=answer.volunteer_id, position=answer.position).update(surplus=False)
+            answer.save(update_fields=["place"])
     unanswered.update(holder=None, returns=F("returns") + 1)
 
 
@@ -109,7 +112,7 @@ def top_up(study: Study, volunteer: Volunteer, now: datetime) -> None:
     spare = {}
     for code, count in Counter(step.task for step in lost).items():
         have = [step.item.method_id for step in kept if step.task == code and step.place_id and step.item]
-        spare[code] = _choose(study, TASK_BY_CODE[code], count, met=met, have=have)
+        spare[code] = _choose(study, study.questionnaire.pages[code], count, met=met, have=have)
         hold(volunteer, (place.pk for place in spare[code]))
         SystemRandom().shuffle(spare[code])
 
@@ -122,7 +125,9 @@ def top_up(study: Study, volunteer: Volunteer, now: datetime) -> None:
     tasks_left = {step.task for step in rest if step.place_id}
     if volunteer.took_part:
         tasks_left |= {step.task for step in rest if step.item and step.item.kind in CHECKS}
-    rest = numbered([step for step in rest if step.task in tasks_left], start=len(done))
+    if tasks_left or volunteer.took_part:
+        tasks_left |= {survey.code for survey in study.questionnaire.surveys.values()}
+    rest = numbered(study, [step for step in rest if step.task in tasks_left], start=len(done))
     volunteer.steps.filter(position__gte=len(done)).delete()
     save_steps(volunteer, rest)
     volunteer.length = len(done) + len(rest)

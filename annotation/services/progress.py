@@ -75,3 +75,11 @@ def _extra_panel_places(study: Study) -> int:
     lists = pool.unfinished_hands(study).count()
     completed = study.volunteers.filter(outcome=Ending.COMPLETED).count()
     return max(0, completed + lists - study.planned_volunteers) if lists else 0
+
+
+def answers_wanted(study: Study) -> int:
+    """The answers that a full study's results would count. A place on a shared page gives several."""
+    if all(len(task.questions) == 1 and task.questions[0].measures for task in study.tasks):
+        return study.planned_answers
+    places = dict(study.places.values_list("task").annotate(Count("pk")).order_by())
+    return sum(places.get(task.code, 0) for task in study.tasks for question in task.questions if question.measures)

@@ -14,9 +14,9 @@ from annotation.design.simulated_raters import Effects, SimulatedRaters, true_ef
 from annotation.models import Entry, Kind, Page, State, Step, Study, Volunteer
 from annotation.models.items import CHECKS
 from annotation.models.studies import new_token
-from annotation.questions import TASK_BY_CODE
+from annotation.questions.base import QuestionSpec
 from annotation.services import pool, studies
-from annotation.services.answering import shown, take_step
+from annotation.services.answering import asked_on, checked_question, shown, take_step
 from annotation.services.joining import Arrival, NoRoom, join
 from annotation.services.launching import launch
 from attacks.errors import InputError
@@ -107,20 +107,21 @@ def _take_part(volunteer: Volunteer, raters: SimulatedRaters, random: Random, no
     careless = random.random() < CARELESS and checks > volunteer.study.failures_allowed
     pace = random.lognormvariate(0, 0.25) / (8 if careless else 1)
     for step in steps:
-        seconds = TASK_BY_CODE[step.task].seconds(step.item.words if step.item else 0)
+        seconds = volunteer.study.questionnaire.pages[step.task].seconds(step.item.words if step.item else 0)
         now += timedelta(seconds=seconds * pace * random.lognormvariate(0, 0.3))
-        choice = _choice(volunteer, step, raters, random, careless) if step.page == Page.QUESTION else None
-        take_step(volunteer, step, choice=choice, now=now)
+        questions = asked_on(volunteer.study, step) if step.page == Page.QUESTION else ()
+        given = [_given(volunteer, step, question, raters, random, careless) for question in questions]
+        take_step(volunteer, step, given=given, now=now)
 
 
-def _choice(volunteer: Volunteer, step: Step, raters: SimulatedRaters, random: Random, careless: bool) -> int:
-    task, item = TASK_BY_CODE[step.task], step.item
-    assert item is not None
-    choices = range(1, len(volunteer.study.options(task)) + 1)
-    if item.kind != Kind.DATA:
-        return random.choice([choice for choice in choices if (choice in item.accepted) != careless])
-    if careless:
-        return random.choice(choices)
-    value = raters.value(task, rater=volunteer.number, source=item.source, method=item.method_name)
-    facts = shown(volunteer.study, step, item)
-    return random.choice([choice for choice in choices if task.score(choice, facts) == value])
+def _given(
+    volunteer: Volunteer, step: Step, question: QuestionSpec, raters: SimulatedRaters, random: Random, careless: bool
+) -> list[str]:
+    item, facts = step.item, shown(volunteer.study, step)
+    if item and item.kind == Kind.DATA and question.measures and not careless:
+        draw = raters.draw(question, rater=volunteer.number, source=item.source, method=item.method_name)
+        return question.simulate(draw, facts, random)
+    task = volunteer.study.questionnaire.pages[step.task]
+    if item and item.kind != Kind.DATA and question == checked_question(task, item):
+        return [random.choice([sent for n, sent in enumerate(question.choices, 1) if (n in item.accepted) != careless])]
+    return question.simulate(lambda trials: random.randint(0, trials), facts, random)

@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from annotation.design.study_templates import TEMPLATES
 from annotation.design.successes import check_runs
-from annotation.models import Entry, Invitation, Progress, State, Study
+from annotation.models import Entry, Invitation, Progress, Question, State, Study
 from annotation.models.studies import new_token
+from annotation.questions.definitions import definition_of
 from annotation.services import pool
 from annotation.services.exits import earned
 from attacks.errors import InputError, WrongState
@@ -19,7 +20,6 @@ from attacks.models import Run
 
 MOST_INVITATIONS_AT_ONCE = 5000
 STILL_PRESENT = timedelta(minutes=5)  # whoever moved on a step this recently is cut short by closing
-_MERGED = ("questions", "task_instructions")  # rewording one task leaves the others as they are
 
 
 def lock(study_id: int) -> Study:
@@ -32,7 +32,8 @@ def draft(template: str = "recommended", **settings: Any) -> Study:
     if template not in TEMPLATES:
         raise InputError(f"The templates are {', '.join(TEMPLATES)}.", "template")
     study = Study()
-    _apply(study, deepcopy(TEMPLATES[template].settings) | settings)
+    _apply(study, deepcopy(TEMPLATES[template].settings))
+    _apply(study, settings)
     return study
 
 
@@ -42,8 +43,7 @@ def create_study(*, name: str, runs: Iterable[Run], template: str = "recommended
     runs = list(runs)
     check_runs(runs)
     study = draft(template, name=name, **settings)
-    study.full_clean()
-    study.save()
+    _save(study)
     study.runs.set(runs)
     return study
 
@@ -61,27 +61,58 @@ def update_study(study: Study, *, runs: Iterable[Run] | None = None, **settings:
         frozen.append("runs")
     if frozen and study.frozen:
         raise WrongState("The design and wording froze at launch. Copy the study to change them.", frozen[0])
-    study.full_clean()
-    study.save()
+    _save(study)
     return study
 
 
+@transaction.atomic
+def put_question(study: Study, definition: dict[str, Any], *, count: int | None = None) -> Study:
+    """Adds a question, or changes the one with its key. `count` is for a question with a page of its own."""
+    study, key = lock(study.pk), definition["key"]
+    own = {each["key"]: each for each in study.own_questions} | {key: definition}
+    counts = {name: n for name, n in (study.per_volunteer | {key: count}).items() if n}
+    return update_study(study, own_questions=list(own.values()), per_volunteer=counts)
+
+
+@transaction.atomic
+def remove_question(study: Study, key: str) -> Study:
+    study = lock(study.pk)
+    return update_study(study, own_questions=[each for each in study.own_questions if each["key"] != key])
+
+
 def _apply(study: Study, settings: dict[str, Any]) -> None:
-    for name, value in settings.items():
+    # The study's own questions come first, since other settings may name them.
+    for name, value in sorted(settings.items(), key=lambda setting: setting[0] != "own_questions"):
         if name not in Study.SETTINGS:
             raise InputError(f"A study has no setting called “{name}”.", name)
         if isinstance(value, str) and "\0" in value:
             raise InputError("This holds a NUL character.", name)
-        setattr(study, name, getattr(study, name) | value if name in _MERGED and isinstance(value, dict) else value)
+        setattr(study, name, value)
+        if name == "own_questions":
+            with_a_page = {question.key for question in study.question_list if question.leads_a_task}
+            study.per_volunteer = {key: count for key, count in study.per_volunteer.items() if key in with_a_page}
+
+
+def _save(study: Study) -> None:
+    study.full_clean()
+    study.save()
+    if not study.frozen:
+        rows = [
+            Question(study=study, code=question.code, **definition_of(question)) for question in study.question_list
+        ]
+        study.question_rows.all().delete()
+        Question.objects.bulk_create(rows)
 
 
 @transaction.atomic
 def copy_study(study: Study, *, name: str = "") -> Study:
     """A new draft with the same settings, and those of the runs that still exist."""
-    copy = draft(**{setting: deepcopy(getattr(study, setting)) for setting in Study.SETTINGS})
+    copy = draft(
+        **{setting: deepcopy(getattr(study, setting)) for setting in Study.SETTINGS if setting not in Study.QUESTIONS}
+    )
+    copy.question_list = study.question_list
     copy.name = name or f"Copy of {study.name}"[:200]
-    copy.full_clean()
-    copy.save()
+    _save(copy)
     copy.runs.set(study.runs.all())
     return copy
 

@@ -63,7 +63,10 @@ def sent_by_another_site(request: HttpRequest) -> bool:
 
 def retry_page(request: HttpRequest, *, status: int) -> HttpResponse:
     """Holds what was sent in a form that sends it again. It needs no database."""
-    context = {"fields": list(request.POST.items()), "crowded": status == 429}
+    context = {
+        "fields": [(name, value) for name, values in request.POST.lists() for value in values],
+        "crowded": status == 429,
+    }
     return render(request, "volunteer/retry.html", context, status=status)
 
 

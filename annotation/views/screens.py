@@ -1,19 +1,30 @@
 """What a page shows. Templates get plain words and numbers from here, never an item, so they have nothing to leak."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 from html import escape
 from typing import Any
 
+from django.http import QueryDict
+from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from annotation.models import Entry, Item, Kind, Page, Step, Study
 from annotation.models.studies import whole_minutes
-from annotation.questions import MEANING_TASK, TASK_BY_CODE
+from annotation.questions.base import QuestionSpec, Shows
+from annotation.questions.marking import Marking, markable_spans
+from annotation.questions.tasks import Task
+from annotation.services.answering import Given, asked_on
 from attacks.engine.text.edits import pieces
 from attacks.engine.text.words import named_fields
 
 MOST_OPTIONS_IN_A_BAR = 6
+
+Stretch = tuple[str, str]  # of a text, and the markup to format it into
 
 
 def consent(study: Study) -> dict[str, Any]:
@@ -27,45 +38,113 @@ def consent(study: Study) -> dict[str, Any]:
 
 def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -> tuple[str, dict[str, Any]]:
     """The template and its context. `passed` is for feedback: whether the practice answer was a good one."""
-    task, item = TASK_BY_CODE[step.task], step.item
+    task, item = study.questionnaire.pages[step.task], step.item
     context: dict[str, Any] = {
         "title": study.title,
         "key": step.key,
-        "part": _(task.title),
-        "instructions": study.task_instructions.get(task.name) or _(task.instructions),
+        "part": _heading(task),
         "percent": str(100 * step.position // length),
         "minutes": whole_minutes(step.seconds_left),
     }
+    general = "" if step.position else study.instructions
+    if step.page == Page.INSTRUCTIONS:
+        return "volunteer/instructions.html", context | {
+            "instructions": _instructions(task.questions),
+            "general": general,
+        }
+
+    questions = asked_on(study, step)
     if item is None:
-        return "volunteer/instructions.html", context | {"general": "" if step.position else study.instructions}
-
-    marked = step.page == Page.FEEDBACK or (task is MEANING_TASK and study.highlight)
-    if task.shows_both:
-        sides = [(_("Text A"), step.variant_first), (_("Text B"), not step.variant_first)]
-        context["texts"] = [(name, _as_html(item, variant=variant, marked=marked)) for name, variant in sides]
+        context["general"] = general
     else:
-        context["texts"] = [("", _as_html(item, variant=True, marked=marked))]
-    context["practice"] = item.kind == Kind.PRACTICE
-    if step.page == Page.FEEDBACK:
-        return "volunteer/feedback.html", context | {"passed": passed, "explanation": item.explanation}
-    options = study.options(task)
-    return "volunteer/question.html", context | {
-        "question": study.questions.get(task.name) or _(task.question),
-        "instruction": item.explanation if item.kind == Kind.INSTRUCTED else "",
-        "options": [(str(number), option) for number, option in enumerate(options, 1)],
-        "style": "scale" if task.is_rating else "few" if len(options) <= MOST_OPTIONS_IN_A_BAR else "many",
+        context["texts"] = _texts(item, step, questions, marked=step.page == Page.FEEDBACK or study.highlights(task))
+        context["practice"] = item.kind == Kind.PRACTICE
+        if step.page == Page.FEEDBACK:
+            return "volunteer/feedback.html", context | {"passed": passed, "explanation": item.explanation}
+    check = (task.instructed, item.explanation) if item and item.kind == Kind.INSTRUCTED else (None, "")
+    return "volunteer/question.html", context | {"questions": _questions_html(tuple(questions), *check, get_language())}
+
+
+def given_in(form: QueryDict, study: Study, step: Step) -> Given:
+    """Reads back the fields that the step's page has."""
+    return [form.getlist(_field_name(index)) for index in range(len(asked_on(study, step)))]
+
+
+def _field_name(index: int) -> str:
+    """By its place on the page, since a question's key may say what the study is after."""
+    return f"choice-{index + 1}" if index else "choice"
+
+
+def _heading(task: Task) -> str:
+    first = task.questions[0]
+    if first.preset.heading and len(task.questions) == 1:
+        return _(first.preset.heading)
+    return _("A few questions") if task.shows is Shows.NONE else _("Read and answer")
+
+
+def _instructions(questions: Sequence[QuestionSpec]) -> str:
+    return "\n\n".join(dict.fromkeys(_(question.instructions or question.wording) for question in questions))
+
+
+@lru_cache(maxsize=256)
+def _questions_html(
+    questions: tuple[QuestionSpec, ...], checked: QuestionSpec | None, instruction: str, language: str
+) -> SafeString:
+    """Knows no item, so it cannot differ between methods and originals, and is drawn only once."""
+    fields = [
+        {
+            "partial": f"volunteer/kinds/{question.kind}.html",
+            "name": _field_name(index),
+            "instruction": instruction if question == checked else "",
+            "question": replace(question, wording=_(question.wording), options=tuple(map(_, question.options))),
+        }
+        for index, question in enumerate(questions)
+    ]
+    first = questions[0]
+    fits_a_bar = len(questions) == 1 and first.shows is not Shows.NONE and len(first.options) <= MOST_OPTIONS_IN_A_BAR
+    context = {
+        "fields": fields,
+        "instructions": _instructions(questions) if any(question.instructions for question in questions) else "",
+        "style": "many" if not fits_a_bar or first.is_written else "scale" if first.kind == "rating" else "few",
     }
+    return render_to_string("volunteer/questions.html", context)
 
 
-def _as_html(item: Item, *, variant: bool, marked: bool) -> SafeString:
+def _texts(item: Item, step: Step, questions: Sequence[QuestionSpec], *, marked: bool) -> list[tuple[str, SafeString]]:
+    if questions[0].shows is Shows.BOTH:
+        sides = [(_("Text A"), step.variant_first), (_("Text B"), not step.variant_first)]
+        return [(name, _as_html(item, _stretches(item, variant=variant, marked=marked))) for name, variant in sides]
+    for index, question in enumerate(questions):
+        if isinstance(question, Marking):
+            return [("", _as_html(item, _markable(item.text, _field_name(index))))]
+    return [("", _as_html(item, _stretches(item, variant=True, marked=marked)))]
+
+
+def _stretches(item: Item, *, variant: bool, marked: bool) -> list[Stretch]:
+    return [
+        (new if variant else old, "<mark>{}</mark>" if changed and marked else "{}")
+        for old, new, changed in pieces(item.original, item.edit_rows)
+    ]
+
+
+def _markable(text: str, field: str) -> list[Stretch]:
+    """Made from the text alone, so that no word's markup can tell whether it was edited."""
+    stretches, at = [], 0
+    for number, (start, end) in enumerate(markable_spans(text), 1):
+        box = f'<label class="word"><input type="checkbox" name="{field}" value="{number}">{{}}</label>'
+        stretches += [(text[at:start], "{}"), (text[start:end], box)]
+        at = end
+    return [*stretches, (text[at:], "{}")]
+
+
+def _as_html(item: Item, stretches: list[Stretch]) -> SafeString:
     """Lays a text out as paragraphs or, for a sentence pair, named fields."""
-    parts = [(new if variant else old, changed and marked) for old, new, changed in pieces(item.original, item.edits)]
     lines = [""]
-    for text, highlighted in parts:
+    for text, wrapping in stretches:
         for number, stretch in enumerate(escape(text).split("\n")):
             if number:
                 lines.append("")
-            lines[-1] += f"<mark>{stretch}</mark>" if highlighted and stretch else stretch
+            lines[-1] += stretch and wrapping.format(stretch)
     # Asked of both versions, so that an edit to a field's name cannot make them differ in layout.
     names, variant_names = ([name for name, _value in named_fields(text)] for text in (item.original, item.text))
     if names and names == variant_names and all(map(str.startswith, lines, (f"{name}: " for name in names))):

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
 from annotation.models import Entry, Page, PanelId, Progress, Step, Volunteer
-from annotation.services.answering import take_step
+from annotation.services.answering import repeats_answers, take_step
 from annotation.services.erasure import withdraw
 from annotation.services.exits import exit_for
 from annotation.services.lookups import current_step, find_volunteer
@@ -32,16 +32,17 @@ def step(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST" or current is None:
         return _show(request, volunteer, current)
 
-    key, choice = request.POST.get("step", ""), whole_number(request.POST.get("choice"))
+    key = request.POST.get("step", "")
     if key != current.key:
-        return _show_after_repeat(request, volunteer, current, key, choice)
+        return _show_after_repeat(request, volunteer, current, key)
     try:
-        moved = take_step(volunteer, current, choice=choice, active_ms=whole_number(request.POST.get("ms")))
+        given = screens.given_in(request.POST, volunteer.study, current)
+        moved = take_step(volunteer, current, given=given, active_ms=whole_number(request.POST.get("ms")))
     except InputError as error:
         return _show(request, volunteer, current, notice=str(error), status=400)
     if not moved:
         volunteer = _find(token)
-        return _show_after_repeat(request, volunteer, current_step(volunteer), key, choice)
+        return _show_after_repeat(request, volunteer, current_step(volunteer), key)
     return _show(request, volunteer, current_step(volunteer)) if IN_PLACE in request.META else see_other(request.path)
 
 
@@ -68,17 +69,14 @@ def _find(token: str) -> Volunteer:
     raise Http404
 
 
-def _show_after_repeat(
-    request: HttpRequest, volunteer: Volunteer, current: Step | None, key: str, choice: int | None
-) -> HttpResponse:
+def _show_after_repeat(request: HttpRequest, volunteer: Volunteer, current: Step | None, key: str) -> HttpResponse:
     """Replies to a double click, a retry, an old page or a second tab, none of which changes anything."""
     if current is None:
         return _show(request, volunteer, None)
     earlier = volunteer.steps.filter(key=key, position__lt=volunteer.position).first() if key.isalnum() else None
     if earlier is None:
         return _show(request, volunteer, current, notice=_("That answer is not for this page."), status=400)
-    given = volunteer.answers.filter(position=earlier.position).values_list("choice", flat=True).first()
-    if given not in (None, choice):
+    if not repeats_answers(volunteer, earlier, screens.given_in(request.POST, volunteer.study, earlier)):
         return _show(request, volunteer, current, notice=_("You had answered that already. Your first answer stands."))
     return _show(request, volunteer, current) if IN_PLACE in request.META else see_other(request.path)
 

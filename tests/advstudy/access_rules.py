@@ -28,7 +28,7 @@ RULES = {
         home job datasets dataset dataset_text dataset_export victims runs run run_export run_compare example
         studies study study_preview study_volunteers study_item volunteer_record
         results results_examples results_patterns results_paper results_table results_archive
-        results_answers results_items results_validated
+        results_answers results_items results_validated results_responses
         """,
     ),
     **_each(
@@ -38,6 +38,7 @@ RULES = {
         job_cancel dataset_delete upload_texts upload_examples upload upload_discard victim_new victim_delete
         run_new run_queries run_cancel run_rename run_delete
         study_new study_edit study_launch study_pause study_resume study_close study_copy study_simulate study_delete
+        question_new question_edit question_remove
         study_qr study_invite study_invitations volunteer_exclude results_payments
         study_replace_link study_exclude study_statuses volunteer_erase
         """,
@@ -52,6 +53,7 @@ RULES = {
         study-list study-detail study-plan study-progress study_volunteer-list volunteer-detail
         study_answer-list study_answer-export answer-list answer-export item-list item-export
         result-results result-validated result-table result-chart result-paragraph result-archive
+        result-survey result-responses
         """,
     ),
     **_each(

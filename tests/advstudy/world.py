@@ -60,6 +60,18 @@ class World:
         self.study = study = factories.open_study(
             self.runs,
             per_volunteer={"lineup": 4, "pair": 2, "label": 2, "similarity": 4},
+            own_questions=[
+                {"key": "marking", "page": "lineup"},
+                {"key": "mine", "kind": "choice", "wording": HOSTILE, "options": [HOSTILE[:90], "No"], "page": "label"},
+                {
+                    "key": "group",
+                    "kind": "choice",
+                    "wording": HOSTILE,
+                    "options": [HOSTILE[:90], "No"],
+                    "shows": "none",
+                },
+                {"key": "comment", "kind": "text", "wording": HOSTILE, "shows": "none"},
+            ],
             texts_per_method=30,
             entry="panel",
             exit_completed=f"https://panel.example/done?id={ID_PLACEHOLDER}",
@@ -106,9 +118,13 @@ class World:
                 parts[url.parts[0]] = self.by_route[before]
         if "name" in url.parts:
             parts["name"] = "mine" if "victims" in url.route else "similarity"
+        if "key" in url.parts:
+            parts["key"] = "mine"
         query = {
             "dashboard:run_compare": f"?runs={self.runs[0].pk}&runs={self.runs[1].pk}",
             "dashboard:results_answers": "?texts=on",
+            "api:result-survey": "?split=group",
+            "dashboard:results": "?split=group",
             "api:answer-export": "?texts=true",
             "volunteer:study": "?PROLIFIC_PID=newcomer",
         }.get(url.name, "")

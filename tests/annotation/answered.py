@@ -8,7 +8,8 @@ import numpy as np
 from django.db import transaction
 
 from annotation.models import Answer, Item, Method, State, Study, Volunteer
-from annotation.questions import TASKS
+from annotation.questions.base import Shows
+from annotation.questions.ready_made import READY_MADE, STANDARD
 
 START = datetime(2026, 3, 2, 9, tzinfo=UTC)
 TEXT = "The film was a fine piece of work, and the cast made the most of a thin script. "
@@ -16,7 +17,7 @@ PER_ITEM, PER_VOLUNTEER = 3, 36
 
 
 @transaction.atomic
-def answered_study(answers=720, *, methods=("greedy", "global", "cv"), tasks=tuple(TASKS), sentences=2, **settings):
+def answered_study(answers=720, *, methods=("greedy", "global", "cv"), tasks=STANDARD, sentences=2, **settings):
     """Later methods do worse. Every fourth source is not shared, and every tenth volunteer is excluded."""
     random = np.random.default_rng(0)
     defaults = {"name": "Film reviews", "state": State.CLOSED, "launched_at": START, "planned_answers": answers or 100}
@@ -45,18 +46,18 @@ def answered_study(answers=720, *, methods=("greedy", "global", "cv"), tasks=tup
     )
 
     def answer(number):
-        task = TASKS[tasks[number % len(tasks)]]
+        task = READY_MADE[tasks[number % len(tasks)]]
         item = items[random.integers(len(items))]
-        while task.shows_both and not item.method_id:
+        while task.shows is Shows.BOTH and not item.method_id:
             item = items[random.integers(len(items))]
         harm = versions.index(item.method) / len(methods) if item.method_id else -0.3
-        if task.name == "similarity":
+        if task.key == "similarity":
             value = choice = min(5, max(1, round(random.normal(4.3 - 1.5 * harm))))
         else:
-            value = int(random.random() < (0.85 - harm / 5 if task.name == "label" else 0.45 + harm / 2))
+            value = int(random.random() < (0.85 - harm / 5 if task.key == "label" else 0.45 + harm / 2))
             choice = value + 1
         return Answer(
-            **{"study_id": study.pk, "item_id": item.pk, "method_id": item.method_id, "task": task.code},
+            **{"study_id": study.pk, "item_id": item.pk, "method_id": item.method_id, "question": task.code},
             **{"source": item.source, "shared": item.shared, "choice": choice, "value": value, "active_ms": 9000},
             volunteer_id=volunteers[number // PER_VOLUNTEER].pk,
             position=number % PER_VOLUNTEER,

@@ -5,7 +5,7 @@ from random import Random
 
 from annotation.models import Kind, Page
 from annotation.models.studies import new_token
-from annotation.services.answering import take_step
+from annotation.services.answering import asked_on, checked_question, take_step
 from annotation.services.joining import Arrival, NoRoom, join
 from annotation.services.launching import launch
 from annotation.services.studies import create_study
@@ -84,14 +84,21 @@ def current_step(volunteer):
 def good_choice(step):
     if step.page != Page.QUESTION:
         return None
-    return 1 + step.pk % 2 if step.item.kind == Kind.DATA else step.item.accepted[0]
+    return 1 + step.pk % 2 if not step.item or step.item.kind == Kind.DATA else step.item.accepted[0]
+
+
+def given_for(study, step, choice):
+    """That choice for the question that counts most on the page, and the first option or word for any other."""
+    task = study.questionnaire.pages[step.task]
+    main = checked_question(task, step.item) if step.item else task.questions[0]
+    return [[str(choice if question == main else 1)] for question in asked_on(study, step)]
 
 
 def answer(volunteer, steps=1000, choose=good_choice, **options):
     """Take that many steps, or all that are left."""
     for _ in range(steps):
         if step := current_step(volunteer):
-            assert take_step(volunteer, step, choice=choose(step), **options)
+            assert take_step(volunteer, step, given=given_for(volunteer.study, step, choose(step)), **options)
         else:
             break
     return volunteer

@@ -21,6 +21,8 @@ class Page:
         if not self.options:
             return None
         if told := re.search(r"reading check, so please answer “(.+?)”", self.html):
+            if told[1].isdecimal():  # a point without a label
+                return int(told[1])
             return 1 + [option.lower() for option in self.options].index(unescape(told[1]).lower())
         if len(self.options) == 5 and len(set(self.texts)) < len(self.texts):
             return 5
@@ -29,6 +31,23 @@ class Page:
     def careless_choice(self):
         """Fails every instructed check, and no other."""
         return self.choice() % 2 + 1 if "reading check" in self.html else self.choice()
+
+    def answers(self, random=Random(0)):  # noqa: B008
+        """What a careful reader sends from a page with questions of any kinds."""
+        form = {"step": self.key}
+        for fieldset in re.findall(r"<fieldset.*?</fieldset>", self.html, re.DOTALL):
+            name = re.search(r'id="(.+?)-wording"', fieldset)[1]
+            if 'type="radio"' in fieldset:
+                alone = Page(fieldset)
+                alone.texts = self.texts
+                form[name] = alone.choice(random)
+            elif 'type="range"' in fieldset:
+                form[name] = random.randint(0, 100)
+            elif "<textarea" in fieldset:
+                form[name] = '=1+1 <b>"so"</b>'
+            else:
+                form[name] = random.sample(re.findall(rf'name="{name}" value="(\d+)"', self.html), 2)
+        return form
 
     def form(self, choice=None):
         return {"step": self.key} | ({"choice": str(choice)} if choice else {})

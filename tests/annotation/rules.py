@@ -3,16 +3,27 @@
 from collections import Counter, defaultdict
 
 from annotation.models import Kind, Step
-from annotation.questions import TASK_BY_CODE, TASKS
 from tests.annotation.tasks import LINEUP, SIMILARITY
 
 
 def broken_rules(study, *, full):
     """A sentence for each kind of breach. `full` adds that every item has reached its quota."""
-    answers = list(study.answers.select_related("volunteer", "place").order_by("volunteer", "position"))
+    answers = list(study.answers.select_related("volunteer", "place").order_by("volunteer", "position", "pk"))
+    asked = study.questionnaire
+    for answer in answers:
+        answer.task = asked.task_of(answer.question).code
+    pages = list({(answer.volunteer_id, answer.position): answer for answer in reversed(answers)}.values())
+    whole = Counter((answer.volunteer_id, answer.position, answer.surplus) for answer in answers)
+    answers = [answer for answer in reversed(pages) if answer.item_id]  # the first of each page fills its place
     methods = list(study.methods.values_list("pk", flat=True))
     broken = set()
 
+    if any(
+        whole[a.volunteer_id, a.position, a.surplus] != len(asked.pages[a.task].questions)
+        for a in answers
+        if not a.kind
+    ):
+        broken.add("a page's answers are not all there, or do not all count alike")
     quotas = Counter(study.places.values_list("item", "task"))
     counted = [a for a in answers if a.kind == Kind.DATA and not a.surplus and not a.volunteer.excluded]
     given = Counter((answer.item_id, answer.task) for answer in counted)
@@ -30,7 +41,7 @@ def broken_rules(study, *, full):
     for answer in answers:
         by_volunteer[answer.volunteer].append(answer)
     uneven = _given_the_last_places(study)
-    order = [task.code for task in TASKS.values()]
+    order = [task.code for task in asked.tasks]
     for volunteer, theirs in by_volunteer.items():
         met = [-a.item_id if study.every_variant and a.task == SIMILARITY.code else a.source for a in theirs]
         if len(met) > len(set(met)):
@@ -39,7 +50,7 @@ def broken_rules(study, *, full):
             broken.add("the tasks came out of order")
         for code in {a.task for a in theirs}:
             tally = Counter(a.method_id for a in theirs if a.task == code and a.kind == Kind.DATA)
-            if tally.total() > study.per_volunteer[TASK_BY_CODE[code].name]:
+            if tally.total() > study.per_volunteer[asked.pages[code].name]:
                 broken.add("a volunteer was asked too much")
             if volunteer.progress != "finished" or volunteer.pk in uneven:
                 continue

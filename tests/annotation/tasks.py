@@ -1,3 +1,3 @@
-from annotation.questions import TASKS
+from annotation.questions.ready_made import READY_MADE, STANDARD
 
-LINEUP, LABEL, PAIR, SIMILARITY = (TASKS[name] for name in ("lineup", "label", "pair", "similarity"))
+LINEUP, LABEL, PAIR, SIMILARITY = (READY_MADE[key] for key in STANDARD)

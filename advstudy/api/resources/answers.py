@@ -16,8 +16,7 @@ from advstudy.api.inputs import reference
 from advstudy.api.paging import cursor_field, last_settled_id
 from advstudy.downloads import download, study_file
 from annotation.models import ORIGINAL, Answer, Method, State, Study
-from annotation.questions import TASKS
-from annotation.reports.exports import answer_rows, filter_answers
+from annotation.reports.exports import answer_rows, filter_answers, scored
 from annotation.reports.rows import AnswerRow
 from attacks.errors import InputError
 
@@ -34,7 +33,7 @@ class StudyAnswerQuery(serializers.Serializer):
     """No filter set, since the dashboard filters answers by the same `filter_answers`."""
 
     method = serializers.CharField(required=False, help_text=f"As in the study; `{ORIGINAL}` for unchanged texts.")
-    task = serializers.ChoiceField(list(TASKS), required=False)
+    task = serializers.CharField(required=False, help_text="A question's key.")
     since = MomentField(required=False, help_text="Answered at or after this time.")
     until = MomentField(required=False, help_text="Answered before this time.")
     texts = serializers.BooleanField(default=False, help_text="Add each answer's texts.")
@@ -64,14 +63,14 @@ class AnswerViewSet(StrictViewSet):
         answers = study.answers if study else Answer.objects
         kept = answers.exclude(study__in=list(left_out.values_list("pk", flat=True)))
         chosen = {name: query[name] for name in ("method", "task", "since", "until") if name in query}
-        return filter_answers(kept.filter(pk__lte=last_settled_id(Answer)), **chosen)
+        return filter_answers(scored(kept).filter(pk__lte=last_settled_id(Answer)), **chosen)
 
     @extend_schema(responses=AnswerRow)
     def list(self, request: Request, pk: int | None = None) -> Response:
         """List answers, oldest first.
 
         Following the cursor gives each answer once, however many arrive meanwhile. A pseudonym or a source number
-        means something only within its study.
+        means something only within its study. Survey answers and free text are a study's `responses`.
         """
         page: Any = self.paginate_queryset(self.get_queryset())
         return self.get_paginated_response(answer_rows(page, texts=self.query["texts"]).dicts())

@@ -10,7 +10,8 @@ from rest_framework.response import Response
 
 from advstudy.api.base import StrictViewSet
 from annotation.design.study_templates import TEMPLATES
-from annotation.questions import TASKS
+from annotation.questions import KINDS
+from annotation.questions.ready_made import READY_MADE
 from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
 from attacks.services import catalogue
 
@@ -64,7 +65,8 @@ class CatalogueSerializer(serializers.Serializer):
         child=serializers.IntegerField(), help_text="An endpoint's most queries a text, where a run sets none."
     )
     vectors = serializers.ListField(child=serializers.CharField(), help_text="Starting vectors for training.")
-    tasks = serializers.DictField(child=ChoiceSerializer())
+    tasks = serializers.DictField(child=ChoiceSerializer(), help_text="The ready-made questions.")
+    question_kinds = serializers.DictField(child=ChoiceSerializer())
     templates = serializers.DictField(child=TemplateSerializer(), help_text="For studies.")
 
 
@@ -88,7 +90,8 @@ class StartViewSet(StrictViewSet):
             "victims": catalogue.victims(),
             "query_budgets": catalogue.query_budgets(),
             "vectors": catalogue.vectors(),
-            "tasks": TASKS,
+            "tasks": {key: question.preset for key, question in READY_MADE.items()},
+            "question_kinds": {name: {"summary": kind.description} for name, kind in KINDS.items()},
             "templates": TEMPLATES,
         }
         return self.respond(choices)

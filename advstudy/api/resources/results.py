@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypedDict
 
 from django.http import StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
@@ -14,13 +14,13 @@ from advstudy.api.errors import CONFLICT
 from advstudy.downloads import chart_export, study_file, table_file
 from annotation.analysis.schema import Report
 from annotation.models import Kind, Study
-from annotation.reports import typesetting
+from annotation.reports import surveys, typesetting
 from annotation.reports.archive import export_archive
 from annotation.reports.charts.results import report_charts
-from annotation.reports.exports import item_rows, validated_rows
+from annotation.reports.exports import item_rows, response_rows, validated_rows
 from annotation.reports.paragraph import methods_paragraph
 from annotation.reports.payments import payment_rows
-from annotation.reports.rows import ItemRow, PaymentRow, ValidatedRow
+from annotation.reports.rows import ItemRow, PaymentRow, ResponseRow, ValidatedRow
 from annotation.reports.studies import study_report
 
 TABLE_FORMATS = {extension: content_type for extension, (_, content_type) in typesetting.FORMATS.items()}
@@ -29,6 +29,16 @@ TABLE_FORMATS = {extension: content_type for extension, (_, content_type) in typ
 class ParagraphSerializer(serializers.Serializer):
     simulated = serializers.BooleanField()
     text = serializers.CharField()
+
+
+class SurveyQuery(serializers.Serializer):
+    split = serializers.CharField(required=False, help_text="The key of a survey question.")
+
+
+class SurveyReport(TypedDict):
+    simulated: bool
+    questions: dict[str, surveys.SurveyResult]
+    split: dict[str, Report]
 
 
 class LaunchedStudyViewSet(StrictViewSet):
@@ -42,6 +52,8 @@ class LaunchedStudyViewSet(StrictViewSet):
 
 @extend_schema(tags=["Results"])
 class ResultViewSet(LaunchedStudyViewSet):
+    query_serializers = {"survey": SurveyQuery}
+
     @extend_schema(responses={200: Report} | CONFLICT)
     @action(detail=True)
     def results(self, request: Request, pk: int) -> Response:
@@ -57,6 +69,21 @@ class ResultViewSet(LaunchedStudyViewSet):
         """Download the variants that people found valid, as a data set."""
         study = self.get_object()
         return study_file(study, "validated", validated_rows(study).export(extension))
+
+    @extend_schema(responses={200: SurveyReport} | CONFLICT)
+    @action(detail=True)
+    def survey(self, request: Request, pk: int) -> Response:
+        """Count the survey answers, and read the results apart for each answer to one question."""
+        study, key = self.get_object(), self.query.get("split")
+        split = surveys.split_reports(study, key) if key else {}
+        return Response(SurveyReport(simulated=study.simulated, questions=surveys.survey_results(study), split=split))
+
+    @extend_schema(responses={200: Iterable[ResponseRow]} | CONFLICT, tags=["Answers"])
+    @action(detail=True, url_path="responses.<slug:extension>")
+    def responses(self, request: Request, pk: int, extension: str) -> StreamingHttpResponse:
+        """Download the survey answers and the free text."""
+        study = self.get_object()
+        return study_file(study, "responses", response_rows(study).export(extension))
 
     @extend_schema(responses={200: Iterable[PaymentRow]} | CONFLICT, tags=["Volunteers"])
     @action(detail=True, url_path="payments.<slug:extension>", permission_classes=[ResearchersOnly])
@@ -76,10 +103,11 @@ class ResultViewSet(LaunchedStudyViewSet):
     def chart(self, request: Request, pk: int, name: str) -> StreamingHttpResponse:
         """Download a chart.
 
-        Each task has one under its own name. A study with similarity ratings also has `ratings` and `validated`.
+        Each measure and survey choice has one under its key. Ratings of meaning add `ratings` and `validated`.
         """
         study = self.get_object()
-        return study_file(study, name, chart_export(report_charts(study_report(study)), name))
+        charts = report_charts(study_report(study)) | surveys.survey_charts(study)
+        return study_file(study, name, chart_export(charts, name))
 
     @extend_schema(responses={200: ParagraphSerializer} | CONFLICT)
     @action(detail=True)

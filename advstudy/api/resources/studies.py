@@ -64,7 +64,11 @@ class StudyViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
     def get_queryset(self) -> QuerySet[Study]:
         found = super().get_queryset()
         run_ids = Prefetch("runs", Run.objects.only("pk"))
-        return found.select_related("launch_job").prefetch_related(run_ids, "methods") if not self.detail else found
+        return (
+            found.select_related("launch_job").prefetch_related(run_ids, "methods", "question_rows")
+            if not self.detail
+            else found
+        )
 
     @extend_schema(examples=example_body(name="Three attacks", runs=[1, 2, 3], template="short"))
     def create(self, request: Request) -> Response:

@@ -8,20 +8,53 @@ from advstudy.api.base import ReadOnlySerializer
 from advstudy.api.inputs import reference
 from annotation.design.study_templates import TEMPLATES
 from annotation.models import Method, Study
-from annotation.questions import TASKS
+from annotation.questions import KINDS
+from annotation.questions.base import Shows, SurveyTime
+from annotation.questions.measures import QuestionRole
+from annotation.questions.ready_made import READY_MADE
 from attacks.models import Run
 
 
 def _wording(**options: Any) -> serializers.DictField:
-    return serializers.DictField(child=serializers.CharField(trim_whitespace=False), required=False, **options)
+    return serializers.DictField(
+        child=serializers.CharField(trim_whitespace=False, allow_blank=True), required=False, **options
+    )
+
+
+def _optional_text(help_text: str) -> serializers.CharField:
+    return serializers.CharField(required=False, allow_blank=True, help_text=help_text)
+
+
+class QuestionSerializer(serializers.Serializer):
+    """A question of your own needs `key`, `kind` and `wording`."""
+
+    key = serializers.CharField(help_text="Its name in `per_volunteer`, results and exports.")
+    kind = serializers.ChoiceField(list(KINDS), required=False)
+    wording = serializers.CharField(required=False, trim_whitespace=False)
+    title = _optional_text("Its name in reports, which otherwise quote its wording.")
+    instructions = _optional_text("Shown before its first page.")
+    options = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
+    shows = serializers.ChoiceField([each.value for each in Shows], required=False, help_text="`none` for a survey.")
+    role = serializers.ChoiceField([each.value for each in QuestionRole], required=False)
+    page = _optional_text("The key of the question whose page it shares.")
+    when = serializers.ChoiceField([each.value for each in SurveyTime], required=False, help_text="For a survey.")
 
 
 class StudyChangesSerializer(serializers.ModelSerializer):
     runs = serializers.ListField(child=reference(Run.objects.visible()), required=False, help_text="Finished ones.")
     per_volunteer = serializers.DictField(
-        child=serializers.IntegerField(), required=False, help_text=f"Answers asked of each, in {', '.join(TASKS)}."
+        child=serializers.IntegerField(),
+        required=False,
+        help_text=f"Texts for each, by question: {', '.join(READY_MADE)} or your own.",
     )
-    scale = serializers.ListField(child=serializers.CharField(), required=False, help_text="Five points, from 1.")
+    scale = serializers.ListField(
+        child=serializers.CharField(allow_blank=True), required=False, help_text="Labels for similarity's points."
+    )
+    own_questions = serializers.ListField(
+        child=QuestionSerializer(),
+        required=False,
+        help_text="All of your own. An entry with a ready-made key changes that question in the keys given.",
+    )
     class_names = _wording(help_text="Label -> what people see.")
     questions = _wording(help_text="By task. Tasks left out stay as they are.")
     task_instructions = _wording(help_text="By task. Tasks left out stay as they are.")
@@ -62,6 +95,7 @@ class StudySerializer(ReadOnlySerializer):
     class_names = serializers.DictField(child=serializers.CharField())
     questions = serializers.DictField(child=serializers.CharField())
     task_instructions = serializers.DictField(child=serializers.CharField())
+    own_questions = QuestionSerializer(many=True, help_text="With the ready-made ones that were changed.")
 
     class Meta:
         model = Study
@@ -82,7 +116,7 @@ class LinksSerializer(ReadOnlySerializer):
 
 
 class TaskPlanSerializer(serializers.Serializer):
-    task = serializers.CharField(source="task.name")
+    task = serializers.CharField(source="question.key")
     variants = serializers.IntegerField()
     answers = serializers.IntegerField()
     per_volunteer = serializers.FloatField()
@@ -92,7 +126,7 @@ class TaskPlanSerializer(serializers.Serializer):
 
 
 class NeededSerializer(serializers.Serializer):
-    task = serializers.CharField(source="task.name")
+    task = serializers.CharField(source="measure.key")
     difference = serializers.FloatField(help_text="In the task's own unit.")
     volunteers = serializers.IntegerField()
     shared_sources = serializers.IntegerField()
@@ -105,7 +139,7 @@ class PlanSerializer(serializers.Serializer):
     minutes = serializers.IntegerField(source="plan.minutes", help_text="For each volunteer.")
     texts_per_method = serializers.IntegerField(source="plan.layout.texts_per_method")
     shared_sources = serializers.IntegerField(source="plan.shared_sources", help_text="Flipped by every method.")
-    tasks = TaskPlanSerializer(source="plan.tasks", many=True)
+    tasks = TaskPlanSerializer(source="plan.questions", many=True)
     methods = StudyMethodSerializer(source="plan.methods", many=True)
     notes = serializers.ListField(child=serializers.CharField(), source="plan.notes")
     needed = NeededSerializer(allow_null=True, help_text="The size that would find `difference`.")

@@ -14,6 +14,7 @@ study_pages = [
     path("payments.csv", downloads.payments, name="results_payments"),
     path("answers/", downloads.answers, name="results_answers"),
     path("items.<slug:extension>", downloads.rows, {"name": "items"}, name="results_items"),
+    path("responses.<slug:extension>", downloads.rows, {"name": "responses"}, name="results_responses"),
     path("validated.<slug:extension>", downloads.rows, {"name": "validated"}, name="results_validated"),
 ]
 urlpatterns = [

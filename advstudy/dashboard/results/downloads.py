@@ -17,7 +17,7 @@ from annotation.reports.payments import payment_rows
 from annotation.reports.studies import study_report
 from attacks.formats.writers import FORMATS
 
-ROWS = {"items": exports.item_rows, "validated": exports.validated_rows}
+ROWS = {"items": exports.item_rows, "validated": exports.validated_rows, "responses": exports.response_rows}
 
 
 class AnswerExportForm(forms.Form):
@@ -29,7 +29,7 @@ class AnswerExportForm(forms.Form):
     def __init__(self, study: Study, data: dict[str, Any] | None = None) -> None:
         super().__init__(data)
         methods = [*study.methods.values_list("name", flat=True), ORIGINAL]
-        tasks = [(task.name, task.measure.title) for task in study.tasks]
+        tasks = [(question.key, question.name) for question in study.questionnaire.measured]
         self.fields["method"] = forms.ChoiceField(required=False, choices=[("", "All"), *((m, m) for m in methods)])
         self.fields["task"] = forms.ChoiceField(required=False, choices=[("", "All"), *tasks])
 
@@ -83,5 +83,6 @@ def _paper_page(request: HttpRequest, study: Study, form: AnswerExportForm) -> H
         "table": tables.by_measure(report),
         "paragraph": methods_paragraph(study, report),
         "form": form,
+        "has_responses": len(study.questionnaire.measured) < len(study.questionnaire.questions),
     }
     return render(request, "dashboard/results/paper.html", context)

@@ -11,9 +11,8 @@ from advstudy.dashboard.pages import launched_study, page_of
 from advstudy.dashboard.results.volunteers import answer_in_words
 from advstudy.downloads import chart_export, study_file
 from annotation.models import Item, Kind, Method, Study
-from annotation.questions import TASKS, in_report_order
 from annotation.reports.charts.patterns import FEATURES, pattern_charts
-from annotation.reports.items import ranked, rankings_for, with_tallies
+from annotation.reports.items import ItemTally, item_tallies, ranked, rankings_for
 
 
 @reader
@@ -24,8 +23,9 @@ def examples(request: HttpRequest, pk: int) -> HttpResponse:
         ranking = rankings.get(request.GET.get("order", ""), next(iter(rankings.values())))
         page = page_of(request, ranked(study, ranking, context["method"]), size=10)
         ids = list(page)
-        items = with_tallies(Item.objects.select_related("method")).in_bulk(ids)
-        context |= {"ranking": ranking, "page": page, "entries": [(items[i], _tallies(items[i])) for i in ids]}
+        items, tallies = Item.objects.select_related("method").in_bulk(ids), item_tallies(study, ids)
+        entries = [{"item": items[i], **_in_brief(study, tallies[i])} for i in ids]
+        context |= {"ranking": ranking, "page": page, "entries": entries}
     return render(request, "dashboard/results/examples.html", context | {"rankings": rankings})
 
 
@@ -44,12 +44,12 @@ def patterns(request: HttpRequest, pk: int) -> HttpResponseBase:
 @reader
 def item(request: HttpRequest, pk: int) -> HttpResponse:
     items = Item.objects.filter(kind=Kind.DATA).select_related("method")
-    item = get_object_or_404(with_tallies(items.select_related("study")), pk=pk, study__in=Study.objects.all())
-    answers = item.answers.select_related("volunteer").order_by("task", "pk")
+    item = get_object_or_404(items.select_related("study"), pk=pk, study__in=Study.objects.all())
+    answers = item.answers.select_related("volunteer").order_by("question", "pk")
     context = {
         "study": item.study,
         "item": item,
-        "tallies": _tallies(item),
+        **_in_brief(item.study, item_tallies(item.study, [pk])[pk]),
         "answers": [(answer, *answer_in_words(item.study, answer)) for answer in answers],
         "siblings": items.filter(study=item.study, source=item.source).order_by("method__pk"),
     }
@@ -62,13 +62,18 @@ def _method_choice(request: HttpRequest, study: Study) -> dict[str, Any]:
     return {"study": study, "methods": methods, "method": method}
 
 
-def _tallies(item: Item) -> list[tuple[str, str]]:
-    """Each task's answers in brief, such as ("2 of 3", "said modified")."""
+def _in_brief(study: Study, tally: ItemTally) -> dict[str, Any]:
+    """Each measure's answers, such as ("2 of 3", "said modified"), and the words that people marked."""
     tallies = []
-    for task in in_report_order(TASKS):
-        count, mean = getattr(item, f"{task.name}_answers"), getattr(item, f"{task.name}_mean")
-        if count and task.is_rating:
-            tallies.append((f"{mean:.1f}", f"{task.measure.tally} ({count} rater{pluralize(count)})"))
-        elif count:
-            tallies.append((f"{round(mean * count)} of {count}", task.measure.tally))
-    return tallies
+    for measure in study.questionnaire.measures:
+        count, mean = tally.count_and_mean(measure.key)
+        if mean is not None and measure.level == "nominal":
+            tallies.append((f"{round(mean * count)} of {count}", measure.tally))
+        elif mean is not None:
+            tallies.append((measure.show_briefly(mean), f"{measure.tally} ({count} rater{pluralize(count)})"))
+    words = [word for key in list(tally.marks) for word in tally.giveaways(key)]
+    return {
+        "tallies": tallies,
+        "giveaways": [word for word in words if word["changed"]],
+        "suspects": [word for word in words if not word["changed"]],
+    }

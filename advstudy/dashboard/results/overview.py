@@ -7,14 +7,18 @@ from django.shortcuts import get_object_or_404, render
 
 from advstudy.dashboard.access import reader
 from advstudy.downloads import chart_export, study_file
-from annotation.analysis.schema import Comparison, Report
+from annotation.analysis.schema import Comparison, Report, TaskResult, measure_with, measured
 from annotation.models import ORIGINAL, Study
 from annotation.models.volunteers import FLAGGED
-from annotation.questions import LABEL_TASK, MEANING_TASK, TASKS
-from annotation.reports import tables
+from annotation.questions.measures import Measure, QuestionRole
+from annotation.reports import surveys, tables
 from annotation.reports.charts.progress import progress_chart
-from annotation.reports.charts.results import report_charts
+from annotation.reports.charts.results import ratings_chart_name, report_charts
 from annotation.reports.studies import study_report
+from annotation.services.progress import answers_wanted
+from attacks.formats.charts.canvas import Chart
+
+WRITTEN_SHOWN = 20
 
 
 @reader
@@ -26,16 +30,19 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
     charts = report_charts(report)
     if progress := progress_chart(study, report["counts"]["answers"]):
         charts[progress.name] = progress
+    charts |= surveys.survey_charts(study)
     if chart := request.GET.get("svg"):
         return study_file(study, chart, chart_export(charts, chart))
     context = {
         "study": study,
         "report": report,
         "charts": charts,
-        "tasks": [_task_section(report, task) | {"chart": charts[task]} for task in report["tasks"]],
-        "top_ratings": tables.TOP_RATINGS,
-        "uses_labels": LABEL_TASK in study.tasks,
+        "tasks": [_section(measure, result, charts) for measure, result in measured(report)],
+        "wanted": answers_wanted(study) if report["provisional"] else None,
+        "meaning": measure_with(report, QuestionRole.MEANING),
+        "uses_labels": measure_with(report, QuestionRole.LABEL),
         "has_d_prime": any(task.has_false_alarms for task in study.tasks),
+        **_survey_sections(study, report, charts, request.GET.get("split", "")),
         "flagged": study.volunteers.filter(FLAGGED, excluded=False).count(),
         "unrepresented": tables.unrepresented(report),
         "exclusions": tables.with_and_without_exclusions(report),
@@ -44,23 +51,32 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
     return render(request, "dashboard/results/overview.html", context)
 
 
-def _task_section(report: Report, task: str) -> dict[str, Any]:
-    measure, result = TASKS[task].measure, report["tasks"][task]
+def _survey_sections(study: Study, report: Report, charts: dict[str, Chart], split: str) -> dict[str, Any]:
+    grouping = surveys.grouping_questions(study)
+    written = [question for question in study.questionnaire.questions.values() if question.is_written]
+    return {
+        "surveys": [(question, charts[key]) for key, question in grouping.items()],
+        "split": split,
+        "split_table": surveys.split_table(report, surveys.split_reports(study, split)) if split in grouping else None,
+        "written": [(question, surveys.written_answers(study, question)[:WRITTEN_SHOWN]) for question in written],
+    }
 
+
+def _section(measure: Measure, result: TaskResult, charts: dict[str, Chart]) -> dict[str, Any]:
     def line(comparison: Comparison) -> dict[str, Any]:
         other = measure.originals.lower() if comparison["b"] == ORIGINAL else comparison["b"]
         p = tables.show_p(comparison["p"])
         return {
             **comparison,
             "pair": f"{comparison['a']} − {other}",
-            "figure": "" if comparison["difference"] is None else tables.show_difference(task, comparison),
+            "figure": "" if comparison["difference"] is None else tables.show_difference(measure, comparison),
             "p": "" if comparison["p"] is None else (f"p {p}" if "<" in p else f"p = {p}").replace(" ", "\N{NBSP}"),
         }
 
     return {
-        "name": task,
+        "chart": charts[measure.key],
         "measure": measure,
-        "rates_meaning": task == MEANING_TASK.name,
+        "ratings": charts.get(ratings_chart_name(measure)),
         "result": result,
         "comparisons": [line(comparison) for comparison in result["comparisons"]],
         "against_originals": [line(comparison) for comparison in result["against_originals"]],

@@ -9,16 +9,20 @@ from django.shortcuts import get_object_or_404, render
 from advstudy.dashboard.access import reader
 from annotation.models import Answer, Kind, Study, Volunteer
 from annotation.models.answers import counting
-from annotation.questions import TASK_BY_CODE
 
 
 @reader
 def record(request: HttpRequest, pk: int) -> HttpResponse:
     volunteer = get_object_or_404(Volunteer.objects.select_related("study"), pk=pk, study__in=Study.objects.all())
-    others = Answer.objects.filter(counting(), item=OuterRef("item"), task=OuterRef("task"))
+    others = Answer.objects.filter(counting(), item=OuterRef("item"), question=OuterRef("question"))
     others_mean = others.exclude(volunteer=volunteer).values("item").annotate(mean=Avg("value")).values("mean")
-    answers = volunteer.answers.select_related("method").annotate(others=Subquery(others_mean)).order_by("position")
-    rows = [(answer, *answer_in_words(volunteer.study, answer), _others(answer, answer.others)) for answer in answers]
+    answers = (
+        volunteer.answers.select_related("method").annotate(others=Subquery(others_mean)).order_by("position", "pk")
+    )
+    rows = [
+        (answer, *answer_in_words(volunteer.study, answer), _others(volunteer.study, answer, answer.others))
+        for answer in answers
+    ]
     seconds = [answer.active_ms / 1000 for answer in answers]
     context = {
         "study": volunteer.study,
@@ -32,20 +36,17 @@ def record(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def answer_in_words(study: Study, answer: Answer) -> tuple[str, str, str]:
-    """Gives the task's title, the option chosen, and the seconds taken."""
-    task = TASK_BY_CODE[answer.task]
-    option = study.options(task)[answer.choice - 1]
-    if answer.kind != Kind.DATA:
-        option += " (passed)" if answer.value else " (failed)"
-    elif task.is_rating:
-        option = f"{answer.value}: {option}"
-    elif not task.has_false_alarms:
-        option += " (right)" if answer.value else " (wrong)"
-    return task.measure.title, option, f"{answer.active_ms / 1000:.1f}"
+    """Gives the question's name, what was answered, and the seconds taken."""
+    question = study.questionnaire.questions[answer.question]
+    if answer.kind in (Kind.DATA, Kind.SURVEY):
+        words = question.in_words(answer.reply)
+    else:
+        words = f"{question.name_choice(answer.choice)} ({'passed' if answer.value else 'failed'})"
+    return question.name, words, f"{answer.active_ms / 1000:.1f}"
 
 
-def _others(answer: Answer, mean: float | None) -> str:
-    task = TASK_BY_CODE[answer.task]
-    if mean is None:
+def _others(study: Study, answer: Answer, mean: float | None) -> str:
+    question = study.questionnaire.questions[answer.question]
+    if mean is None or not question.is_its_value:
         return "–"
-    return f"{mean:.1f} {task.measure.tally}" if task.is_rating else f"{mean:.0%} {task.measure.tally}"
+    return f"{question.measures[0].show_briefly(mean)} {question.measures[0].tally}"

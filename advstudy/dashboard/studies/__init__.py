@@ -2,12 +2,15 @@
 
 from django.urls import include, path
 
-from advstudy.dashboard.studies import actions, editing, overview, preview, volunteers
+from advstudy.dashboard.studies import actions, editing, overview, preview, questions, volunteers
 
 study_pages = [
     path("", overview.study, name="study"),
     path("qr.svg", overview.qr_code, name="study_qr"),
     path("edit/", editing.edit, name="study_edit"),
+    path("questions/new/", questions.edit, name="question_new"),
+    path("questions/<slug:key>/", questions.edit, name="question_edit"),
+    path("questions/<slug:key>/remove/", questions.remove, name="question_remove"),
     path("preview/", preview.preview, name="study_preview"),
     path("launch/", actions.launch, name="study_launch"),
     path("pause/", actions.pause, name="study_pause"),

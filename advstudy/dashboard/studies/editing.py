@@ -72,9 +72,9 @@ def _page(request: HttpRequest, form: StudyForm, study: Study, runs: list[Run], 
         return render(request, "dashboard/studies/form.html", context)
     difference = form.fields["difference"].initial
     if form.is_valid():
-        study, runs = draft(**form.settings()), list(form.cleaned_data["runs"])
-        difference = form.cleaned_data["difference"]
+        runs, difference = list(form.cleaned_data["runs"]), form.cleaned_data["difference"]
         with errors_into(form):
+            study = draft(own_questions=study.own_questions, **form.settings())
             study.full_clean()
     if runs and not form.errors:
         try:

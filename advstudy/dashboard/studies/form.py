@@ -11,22 +11,20 @@ from django.utils.text import normalize_newlines
 
 from annotation.models import Study
 from annotation.models.validators import LONGEST_LABEL, LONGEST_WORDING, MOST_PER_TASK
-from annotation.questions import TASKS
+from annotation.questions.ready_made import READY_MADE, STANDARD
 from annotation.views.numbers import whole_number
 from attacks.models import Run, Status
 
 RUNS_OFFERED = 40
-POINTS = range(1, 6)
-RESHAPED = ("per_volunteer", "questions", "task_instructions", "scale", "class_names")
+RESHAPED = ("per_volunteer", "class_names", *Study.QUESTIONS)
 SECTIONS = {
     "size": ("answers_per_item", "texts_per_method", "volunteer_limit", "max_words"),
     "sampling": ("other_percent", "seed"),
     "switches": ("highlight", "practice", "every_variant"),
     "checks": ("instructed_checks", "identical_pairs", "failures_allowed"),
     "opening": ("title", "consent", "instructions"),
-    "counts": tuple(f"count_{name}" for name in TASKS),
-    "points": tuple(f"point_{point}" for point in POINTS),
-    "task_wording": tuple(f"{part}_{name}" for name in TASKS for part in ("question", "instructions")),
+    "counts": tuple(f"count_{name}" for name in STANDARD),
+    "task_wording": tuple(f"{part}_{name}" for name in STANDARD for part in ("question", "instructions")),
     "entry": ("entry", "lease_minutes"),
     "panel": ("panel_parameter", *Study.EXITS),
 }
@@ -44,6 +42,10 @@ class StudyForm(forms.Form):
     def __init__(self, data: Any = None, *, study: Study, runs: Iterable[int] = ()) -> None:
         super().__init__(data)
         self.frozen = study.frozen
+        self._counted = [question for question in study.question_list if question.leads_a_task]
+        self._more_counts = [f"count_{question.key}" for question in self._counted if question.key not in STANDARD]
+        self._points = [f"point_{point}" for point in range(1, len(study.scale) + 1)]
+        self.asks_more = bool(study.per_volunteer.keys() - STANDARD)
         plain = Study.ALWAYS_EDITABLE if self.frozen else [name for name in Study.SETTINGS if name not in RESHAPED]
         self.fields.update(forms.fields_for_model(Study, plain, widgets={"entry": forms.RadioSelect}))
         self.initial = {name: getattr(study, name) for name in plain}
@@ -60,27 +62,30 @@ class StudyForm(forms.Form):
         self.fields["difference"] = forms.FloatField(
             label="Smallest difference that matters", initial=0.25, required=False, min_value=0.01, max_value=4
         )
-        for name, task in TASKS.items():
-            self.fields[f"count_{name}"] = forms.IntegerField(
-                label=task.short_title,
-                help_text=task.summary,
-                initial=study.per_volunteer.get(name, 0),
+        for question in self._counted:
+            self.fields[f"count_{question.key}"] = forms.IntegerField(
+                label=question.name,
+                help_text=question.preset.summary if question.is_as_it_came else question.wording,
+                initial=study.per_volunteer.get(question.key, 0),
                 required=False,
                 min_value=0,
                 max_value=MOST_PER_TASK,
             )
+        for name in STANDARD:
+            title = READY_MADE[name].title
             self.fields[f"question_{name}"] = forms.CharField(
-                label=f"{task.short_title}: question", initial=study.questions.get(name, task.question), max_length=300
+                label=f"{title}: question", initial=study.questions[name], max_length=LONGEST_WORDING
             )
             self.fields[f"instructions_{name}"] = forms.CharField(
-                label=f"{task.short_title}: instructions",
-                initial=study.task_instructions.get(name, task.instructions),
+                label=f"{title}: instructions",
+                initial=study.task_instructions[name],
                 max_length=LONGEST_WORDING,
+                required=False,
                 widget=forms.Textarea({"rows": 4}),
             )
-        for point, text in zip(POINTS, study.scale, strict=True):
+        for point, text in enumerate(study.scale, 1):
             self.fields[f"point_{point}"] = forms.CharField(
-                label=f"Rating {point}", initial=text, max_length=LONGEST_LABEL
+                label=f"Rating {point}", initial=text, max_length=LONGEST_LABEL, required=False
             )
         self.fields["class_names"] = forms.CharField(
             label="Names of the classes",
@@ -91,7 +96,8 @@ class StudyForm(forms.Form):
         )
 
     def sections(self) -> dict[str, list[BoundField]]:
-        return {title: [self[name] for name in names if name in self.fields] for title, names in SECTIONS.items()}
+        sections = SECTIONS | {"more_counts": tuple(self._more_counts), "points": tuple(self._points)}
+        return {title: [self[name] for name in names if name in self.fields] for title, names in sections.items()}
 
     def clean_class_names(self) -> dict[str, str]:
         lines = [line.partition("=") for line in self.cleaned_data["class_names"].splitlines() if line.strip()]
@@ -106,10 +112,10 @@ class StudyForm(forms.Form):
         if self.frozen:
             return settings
         return settings | {
-            "per_volunteer": {name: count for name in TASKS if (count := data[f"count_{name}"])},
-            "questions": {name: data[f"question_{name}"] for name in TASKS},
-            "task_instructions": {name: data[f"instructions_{name}"] for name in TASKS},
-            "scale": [data[f"point_{point}"] for point in POINTS],
+            "per_volunteer": {q.key: count for q in self._counted if (count := data[f"count_{q.key}"])},
+            "questions": {name: data[f"question_{name}"] for name in STANDARD},
+            "task_instructions": {name: data[f"instructions_{name}"] for name in STANDARD},
+            "scale": [data[name] for name in self._points],
         }
 
 

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.pages import page_of
+from advstudy.dashboard.studies.questions import listed_questions
 from annotation.design.plan import plan_study
 from annotation.models import Study
 from annotation.services.progress import filled_places, tally
@@ -29,7 +30,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     if study.launching:
         return redirect("dashboard:job", study.launch_job_id)
-    context: dict[str, Any] = {"study": study}
+    context: dict[str, Any] = {"study": study, "questions": listed_questions(study)}
     if not study.launched:
         try:
             context["plan"] = plan_study(study)

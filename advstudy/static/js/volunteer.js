@@ -1,4 +1,4 @@
-// The pages work without this. It adds number keys, active time, and answers that outlive a dropped connection.
+// The pages work without this. It adds number and arrow keys, a slider's value, active time, and answers that outlive a dropped connection.
 
 const main = document.querySelector("main");
 const offline = document.getElementById("offline");
@@ -68,7 +68,7 @@ async function deliver(url, body) {
 
 async function send(body) {
   main.setAttribute("aria-busy", "true");
-  for (const input of main.querySelectorAll("[name=choice]")) input.disabled = input.value !== body.get("choice");
+  for (const input of main.querySelectorAll("[name^=choice]")) input.disabled = !body.getAll(input.name).includes(input.value);
   const slow = setTimeout(() => (offline.textContent ||= offline.dataset.slow), SLOW_SAVE_MS);
   const { ok, html } = await deliver(location.pathname, body);
   clearTimeout(slow);
@@ -82,6 +82,7 @@ async function send(body) {
   heading.focus({ preventScroll: true }); // so that a screen reader starts on the new page
   restartClock(0);
   typed.digits = "";
+  requireSlidersMoved();
 }
 
 main.addEventListener("submit", (event) => {
@@ -96,21 +97,52 @@ main.addEventListener("submit", (event) => {
 // The second half of a double click would land on the next page.
 main.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".step button") && event.preventDefault());
 
+// A slider starts in the middle, which must not pass for an answer.
+function requireSlidersMoved() {
+  for (const slider of main.querySelectorAll("[type=range]")) slider.setCustomValidity(slider.dataset.unmoved);
+}
+requireSlidersMoved();
+
+for (const type of ["input", "click"]) {
+  main.addEventListener(type, ({ target }) => {
+    if (!target.matches("[type=range]")) return;
+    target.setCustomValidity("");
+    target.closest("fieldset").querySelector("output").value = target.value;
+  });
+}
+
+// Digits go to the question that has the focus. Once that has its one choice, they go on to the next without one.
+function questionFor(form, event) {
+  const focused = event.target.closest("fieldset:has(.options)");
+  if (focused?.querySelector("[type=checkbox], :invalid")) return focused;
+  return form.querySelector("fieldset:has(.options :invalid)") ?? focused ?? form.querySelector("fieldset:has(.options)");
+}
+
 // 1 and then 2 is option 12 if there is one, and otherwise option 2.
 function typeDigit(form, event) {
-  const optionNumbered = (digits) => form.querySelector(`[name=choice][value="${digits}"]:enabled`);
-  const longer = event.timeStamp - typed.at < BETWEEN_DIGITS_MS && typed.digits + event.key;
-  typed = { digits: longer && optionNumbered(longer) ? longer : event.key, at: event.timeStamp };
-  const option = optionNumbered(typed.digits);
+  const optionIn = (question, digits) => question?.querySelector(`.options [value="${digits}"]:enabled`);
+  const soon = typed.digits && event.timeStamp - typed.at < BETWEEN_DIGITS_MS;
+  const longer = soon && optionIn(typed.option?.closest("fieldset"), typed.digits + event.key);
+  if (longer && longer.type === "checkbox") typed.option.click(); // the first digit was not meant for it
+  const option = longer || optionIn(questionFor(form, event), event.key);
+  typed = { digits: option?.value ?? "", at: event.timeStamp, option };
   option?.click();
   option?.focus();
 }
 
+function moveAmongWords(form, event, by) {
+  const words = [...form.querySelectorAll(".word input")];
+  words[words.indexOf(event.target) + by]?.focus();
+}
+
 main.addEventListener("keydown", (event) => {
   const form = main.querySelector(".step");
-  if (!form || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!form || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("textarea")) return;
   if (/^\d$/.test(event.key)) {
     if (!event.repeat) typeDigit(form, event);
+  } else if (event.target.matches(".word input") && /^Arrow(Left|Right)$/.test(event.key)) {
+    const forwards = event.target.matches(":dir(rtl)") ? "ArrowLeft" : "ArrowRight";
+    moveAmongWords(form, event, event.key === forwards ? 1 : -1);
   } else if (event.key === "Enter" && !event.target.matches("a, summary")) {
     event.preventDefault();
     if (!event.repeat) form.querySelector("button").click();

@@ -4,7 +4,8 @@ from typing import Any
 
 from annotation.analysis.files import analyse_file
 from annotation.analysis.ratings import OWN_EXPORT, RatingFileOptions
-from annotation.questions import MEANING_TASK, TASKS
+from annotation.analysis.schema import measured
+from annotation.questions.measures import QuestionRole
 from annotation.reports import tables
 from annotation.stats.estimates import Scale
 from attacks.formats.figures import NOT_ENOUGH
@@ -18,7 +19,7 @@ _PROBLEMS_SHOWN = 20
 class Command(base.Command):
     help = (
         "Compute a study's results from its archive, or from a table of ratings. A table has the columns rater, "
-        "source, method, task and value; unchanged texts have the method 'original'."
+        "source, method, task and value; unchanged texts have the method 'original'. A task may have any name."
     )
     needs_database = False
 
@@ -38,16 +39,16 @@ class Command(base.Command):
             self.stderr.write(f"Rows left out: {len(problems):,}{shown}")
         with_excluded = self.report["with_excluded"]
         return {
-            task: {
+            measure.key: {
                 **result,
-                "validated": self.report["validated"] if task == MEANING_TASK.name else {},
-                "with_excluded": with_excluded["tasks"][task] if with_excluded else None,
+                "validated": self.report["validated"] if measure.role is QuestionRole.MEANING else {},
+                "with_excluded": with_excluded["tasks"][measure.key] if with_excluded else None,
                 "simulated": self.report["simulated"],
                 "provisional": self.report["provisional"],
                 "warnings": self.report["warnings"],
                 "reading": self.reading,
             }
-            for task, result in self.report["tasks"].items()
+            for measure, result in measured(self.report)
         }
 
     def describe(self, result: dict[str, Any]) -> str:
@@ -63,8 +64,8 @@ class Command(base.Command):
         ]
         if (differences := tables.differences(report)).rows:
             blocks.append(differences.plain())
-        for task, figures in report["tasks"].items():
+        for measure, figures in measured(report):
             agreement = NOT_ENOUGH if figures["alpha"] is None else f"{figures['alpha']:z.2f}"
             verdicts = [f"  {c['a']} and {c['b']}: {c['verdict']}" for c in figures["comparisons"]]
-            blocks.append("\n".join([f"{TASKS[task].measure.title} (Krippendorff's alpha: {agreement})", *verdicts]))
+            blocks.append("\n".join([f"{measure.title} (Krippendorff's alpha: {agreement})", *verdicts]))
         return "\n\n".join(blocks)

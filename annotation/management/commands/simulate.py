@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.models import Study
-from annotation.questions import TASKS
+from annotation.questions.ready_made import READY_MADE
 from annotation.services.simulation import simulate
 from attacks.errors import InputError
 from attacks.management import base
@@ -14,14 +14,21 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", nargs="?", help="its name or number (default: the newest real study)")
         parser.add_argument("--seed", type=int, default=0)
-        for name, task in TASKS.items():
-            scale = "{} to {}".format(*task.scale)
+        for key, question in READY_MADE.items():
+            scale = "{} to {}".format(*question.measures[0].scale)
             parser.add_argument(
-                f"--{name}", type=float, nargs="+", metavar="MEAN", help=f"each method's true mean, {scale}"
+                f"--{key}", type=float, nargs="+", metavar="MEAN", help=f"each method's true mean, {scale}"
             )
+        parser.add_argument(
+            "--question", nargs="+", action="append", default=[], metavar=("KEY", "MEAN"), help="the same for your own"
+        )
 
     def run(self, **options: Any) -> dict[str, Any]:
-        effects = {name: options[name] for name in TASKS if options[name]}
+        effects = {key: options[key] for key in READY_MADE if options[key]}
+        try:
+            effects |= {key: [float(mean) for mean in means] for key, *means in options["question"]}
+        except ValueError:
+            raise InputError("Give --question a key and then numbers, as in --question fluency 3 4.") from None
         with base.progress_bar("Simulating", "volunteer") as report:
             copy = simulate(_find(options["study"]), effects=effects, seed=options["seed"], report=report)
         return {

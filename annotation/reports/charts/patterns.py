@@ -6,7 +6,7 @@ from django.utils.text import capfirst
 from annotation.analysis.answers import AnswerTable
 from annotation.analysis.findings import interval
 from annotation.models import Kind, Method, Study
-from annotation.questions import Task, in_report_order
+from annotation.questions.measures import Measure
 from annotation.reports.studies import load_answers, method_codes
 from annotation.reports.tables import SIMULATED
 from annotation.stats.distributions import Floats
@@ -20,7 +20,7 @@ FEATURES = {name: figure for name, figure in EDIT_FIGURES.items() if figure.expl
 
 
 def pattern_charts(study: Study, only: Method | None = None) -> dict[str, list[Chart]]:
-    """For each feature and task: the mean answer in each quarter of the variants, from the lowest to the highest."""
+    """For each feature and measure: the mean answer in each quarter of the variants, from the lowest to the highest."""
     methods = list(study.methods.all())
     variants = study.items.filter(kind=Kind.DATA, method__in=[only] if only else methods)
     items = np.array(variants.values_list("source", "method", *FEATURES), dtype=float).reshape(-1, 2 + len(FEATURES))
@@ -34,14 +34,15 @@ def pattern_charts(study: Study, only: Method | None = None) -> dict[str, list[C
     for column, feature in enumerate(FEATURES, start=2):
         by_key = np.full(max(item_keys.max(initial=0), answer_keys.max(initial=0)) + 1, np.nan)
         by_key[item_keys] = items[:, column]
-        tasks = in_report_order(table.tasks_asked)
-        charts[feature] = [_chart(study, table, task, feature, by_key[answer_keys]) for task in tasks]
+        charts[feature] = [
+            _chart(study, table, measure, feature, by_key[answer_keys]) for measure in table.measures_asked
+        ]
     return charts
 
 
-def _chart(study: Study, table: AnswerTable, task: Task, name: str, amounts: Floats) -> Chart:
-    feature, scale = FEATURES[name], table.scale_of(task)
-    known = (table.tasks == task.code) & ~np.isnan(amounts)
+def _chart(study: Study, table: AnswerTable, measure: Measure, name: str, amounts: Floats) -> Chart:
+    feature, scale = FEATURES[name], measure.scale
+    known = (table.measures == table.measures_asked.index(measure)) & ~np.isnan(amounts)
     table, amounts = table.where(known), amounts[known]
     quarters = np.searchsorted(np.quantile(amounts, [0.25, 0.5, 0.75]), amounts) if len(amounts) else amounts
     rows, cells = [], []
@@ -50,11 +51,11 @@ def _chart(study: Study, table: AnswerTable, task: Task, name: str, amounts: Flo
         ends = (f"{end:{feature.number_format}}" for end in (amounts[inside].min(), amounts[inside].max()))
         row = plots.PlotRow(" to ".join(dict.fromkeys(ends)), "series-0", interval(mean(table.sample(inside), scale)))
         rows.append(row)
-        cells.append([row.label, task.unit.show_interval(row.estimate), f"{inside.sum():,}"])
+        cells.append([row.label, measure.unit.show_interval(row.estimate), f"{inside.sum():,}"])
     return Chart(
-        f"{task.name}-by-{name.replace('_', '-')}",
-        f"{task.measure.name}, by {feature.title}",
-        lambda canvas: plots.intervals(canvas, rows, task.unit, scale),
-        TextTable([capfirst(feature.title), task.measure.name, "Answers"], cells),
+        f"{measure.key}-by-{name.replace('_', '-')}",
+        f"{measure.name}, by {feature.title}",
+        lambda canvas: plots.intervals(canvas, rows, measure.unit, scale),
+        TextTable([capfirst(feature.title), measure.name, "Answers"], cells),
         SIMULATED if study.simulated else "",
     )

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from annotation.analysis.schema import MethodResult, Report, TaskResult
+from annotation.analysis.schema import MethodResult, Report, TaskResult, measured
 from annotation.models import ORIGINAL
-from annotation.questions import MEANING_TASK, TASKS, Task
-from annotation.reports.tables import SIMULATED, TOP_RATINGS, show_p
+from annotation.questions.measures import Measure, QuestionRole
+from annotation.reports.tables import SIMULATED, show_p
 from attacks.formats.charts import plots
 from attacks.formats.charts.canvas import Chart, series_colour
-from attacks.formats.figures import PERCENT, POINTS, UNKNOWN
+from attacks.formats.figures import PERCENT, POINTS
 from attacks.formats.text_table import TextTable
 
 
@@ -26,10 +26,14 @@ def method_colour(report: Report, method: str) -> str:
 def _charts(report: Report) -> Iterator[Chart]:
     if report["validated"]:
         yield _validated(report)
-    for task in report["tasks"]:
-        yield _means(report, TASKS[task])
-    if MEANING_TASK.name in report["tasks"]:
-        yield _ratings(report["tasks"][MEANING_TASK.name])
+    for measure, result in measured(report):
+        yield _means(report, measure, result)
+        if measure.is_rating and all(figures["distribution"] for figures in result["methods"].values()):
+            yield _ratings(measure, result)
+
+
+def ratings_chart_name(measure: Measure) -> str:
+    return "ratings" if measure.role == QuestionRole.MEANING else f"{measure.key}-ratings"
 
 
 def _validated(report: Report) -> Chart:
@@ -45,18 +49,17 @@ def _validated(report: Report) -> Chart:
     return Chart("validated", "Human-validated success rate", lambda canvas: plots.bars(canvas, rows), table)
 
 
-def _means(report: Report, task: Task) -> Chart:
-    measure, result = task.measure, report["tasks"][task.name]
+def _means(report: Report, measure: Measure, result: TaskResult) -> Chart:
     methods = result["methods"]
     labels = {method: method for method in methods} | {ORIGINAL: measure.originals}
     rows = [plots.PlotRow(labels[method], method_colour(report, method), methods[method]) for method in methods]
-    mark = methods[ORIGINAL]["mean"] if ORIGINAL in methods else task.chance
+    mark = methods[ORIGINAL]["mean"] if ORIGINAL in methods else measure.chance
 
     def columns(figures: MethodResult) -> dict[str, str]:
-        cells = {measure.name: task.unit.show_interval(figures)}
-        if task.has_false_alarms:
+        cells = {measure.name: measure.unit.show_interval(figures)}
+        if measure.has_false_alarms:
             cells["d′"] = POINTS.show_interval(figures["d_prime"]) if figures["d_prime"] else "–"
-        if task.chance is not None:
+        if measure.chance is not None:
             cells["p, against guessing"] = show_p(figures["p_chance"])
         counts = {"Answers": figures["n"], "Raters": figures["raters"], "Sources": figures["sources"]}
         return cells | {heading: f"{count:,}" for heading, count in counts.items()}
@@ -66,16 +69,21 @@ def _means(report: Report, task: Task) -> Chart:
         ["Method", *next(iter(cells.values()), ())], [[name, *row.values()] for name, row in cells.items()]
     )
     scale = result["scale"]
-    return Chart(task.name, measure.name, lambda canvas: plots.intervals(canvas, rows, task.unit, scale, mark), table)
-
-
-def _ratings(result: TaskResult) -> Chart:
-    rows = [
-        (method, figures["distribution"] or [], figures["similar"] or UNKNOWN)
-        for method, figures in result["methods"].items()
-    ]
-    cells = [[method, *(f"{n:,}" for n in counts), PERCENT.show_interval(similar)] for method, counts, similar in rows]
-    table = TextTable(["Method", *"12345", f"At {TOP_RATINGS}"], cells)
     return Chart(
-        "ratings", f"All ratings, and the share at {TOP_RATINGS}", lambda canvas: plots.stacks(canvas, rows), table
+        measure.key, measure.name, lambda canvas: plots.intervals(canvas, rows, measure.unit, scale, mark), table
+    )
+
+
+def _ratings(measure: Measure, result: TaskResult) -> Chart:
+    """Beside each method's bar stands, for meaning, its share of agreeing ratings, and otherwise its mean."""
+    meaning = measure.role == QuestionRole.MEANING
+    unit, heading = (PERCENT, f"At {measure.top}") if meaning else (measure.unit, "Mean")
+    rows = [(method, f["distribution"] or [], f["similar"] or f) for method, f in result["methods"].items()]
+    cells = [[method, *(f"{n:,}" for n in counts), unit.show_interval(figure)] for method, counts, figure in rows]
+    points = [str(point) for point in range(int(measure.low), int(measure.high) + 1)]
+    return Chart(
+        ratings_chart_name(measure),
+        f"All ratings, and the {f'share at {measure.top}' if meaning else 'mean'}",
+        lambda canvas: plots.stacks(canvas, rows, points, unit),
+        TextTable(["Method", *points, heading], cells),
     )

@@ -81,23 +81,27 @@ def _raw_label(canvas: Canvas, raw: float, taken: float, top: float) -> None:
         canvas.y += 12
 
 
-def stacks(canvas: Canvas, rows: Sequence[tuple[str, Sequence[int], Interval]]) -> None:
-    """Draws each row's counts of five ratings as one bar, under a share of them."""
-    for label, counts, similar in rows:
-        _heading(canvas, label, PERCENT, similar)
+def stacks(
+    canvas: Canvas, rows: Sequence[tuple[str, Sequence[int], Interval]], points: Sequence[str], unit: Unit
+) -> None:
+    """Draws each row's counts of ratings as one bar, under a figure. On a long scale, neighbours share a colour."""
+    shades = [round(4 * index / (len(points) - 1)) for index in range(len(points))]
+    for label, counts, figure in rows:
+        _heading(canvas, label, unit, figure)
         left = 0.0
-        for point, count in enumerate(counts):
-            share = count / max(sum(counts), 1)
-            canvas.bar(left, left + share, canvas.y + 2, 19, f"rating-{point}")
+        for shade in dict.fromkeys(shades):
+            share = sum(n for n, its in zip(counts, shades, strict=True) if its == shade) / max(sum(counts), 1)
+            canvas.bar(left, left + share, canvas.y + 2, 19, f"rating-{shade}")
             if share >= 0.1:
-                ink = "on-dark" if point in (0, 4) else "on-light"
+                ink = "on-dark" if shade in (0, 4) else "on-light"
                 canvas.text(left + share / 2, canvas.y + 16, f"{share:.0%}", ink, text_anchor="middle", font_size=11)
             left += share
         canvas.y += 26
     canvas.note(0, canvas.y + 14, "Rating")
-    for point in range(5):
-        canvas.dot(0.22 + point * 0.12, canvas.y + 10, 5.5, f"rating-{point}")
-        canvas.note(0.22 + point * 0.12, canvas.y + 14, str(point + 1), dx=9)
+    for place, shade in enumerate(dict.fromkeys(shades)):
+        alike = [point for point, its in zip(points, shades, strict=True) if its == shade]
+        canvas.dot(0.2 + place * 0.16, canvas.y + 10, 5.5, f"rating-{shade}")
+        canvas.note(0.2 + place * 0.16, canvas.y + 14, "-".join(dict.fromkeys([alike[0], alike[-1]])), dx=9)
     canvas.y += 20
 
 

@@ -25,7 +25,7 @@ def test_pages_and_all_three_files_hold_the_same_answers(api):
     assert api.get(f"{path}.json", texts=True) == rows
     assert [json.loads(line) for line in api.get(f"{path}.jsonl", texts=True).splitlines()] == rows
     table = pd.read_csv(io.BytesIO(api.get(f"{path}.csv", texts=True)))
-    assert table.to_dict("records") == rows
+    assert table.astype(object).where(table.notna(), None).to_dict("records") == rows
     assert api.get(f"{path}.json", texts=True, cursor=rows[99]["id"]) == rows[100:]
 
 

@@ -12,6 +12,7 @@ from annotation.models import Study
 from annotation.reports.studies import study_report
 from tests.advstudy.api.endpoints import endpoints
 from tests.annotation.answered import answered_study
+from tests.annotation.every_kind import EVERY_KIND, OWN_QUESTIONS
 from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_study
 
 
@@ -112,7 +113,7 @@ def readings_of(api, study):
 
 
 def test_a_simulation_is_marked_in_all_that_is_said_about_it(api, reader_api, work_jobs):
-    job = api.post(f"studies/{make_draft().pk}/simulate", 202)
+    job = api.post(f"studies/{make_draft(own_questions=OWN_QUESTIONS[-1:]).pk}/simulate", 202)
     work_jobs()
     copy = api.get(f"jobs/{job['id']}")["result"]["study"]
     api.patch(f"studies/{copy}", name="No hint here")
@@ -164,3 +165,20 @@ def test_a_researcher_replaces_the_link_excludes_several_and_erases_one(api):
 
     assert [volunteer["id"] for volunteer in excluded] == [second.pk]
     assert (first.answers.count(), api.get(f"studies/{study.pk}/progress")["filled"]) == (0, 10)
+
+
+def test_questions_of_ones_own_are_made_launched_and_read(api):
+    runs = [run.pk for run in make_runs()]
+    typo = api.post("studies", 400, name="A", runs=runs, own_questions=[{"key": "label", "pgae": "lineup"}])
+    assert list(typo["fields"]) == ["own_questions"]
+    study = api.post("studies", 201, name="A", runs=runs, **EVERY_KIND)
+    path = f"studies/{study['id']}"
+    assert api.patch(path, own_questions=study["own_questions"]) == study
+    api.post(f"{path}/launch", 202)
+    answer(arrive(Study.objects.get()))
+
+    assert {row["task"] for row in api.all(f"{path}/answers", task="trust")} == {"trust"}
+    assert api.get(f"{path}/survey")["questions"]["tongue"]["answers"] == 1
+    assert len(api.get(f"{path}/survey", split="tongue")["split"]) == 1
+    assert api.get(f"{path}/results")["tasks"]["trust"]["scale"] == [0, 100]
+    assert b"comment" in api.get(f"{path}/responses.csv")

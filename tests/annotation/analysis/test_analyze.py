@@ -103,7 +103,6 @@ def test_the_order_of_rows_and_the_way_they_were_saved_change_nothing(seed, sepa
         ([HEADER, "1,1,a,similarity,7"], "Line 2: The rating 7 is not on the scale from 1 to 5.*--scale"),
         ([HEADER, "1,1,a,similarity,good"], "Line 2: The rating “good” has no known place.*--words"),
         ([HEADER, "1,1,a,pair,2"], "Line 2: .*must be 1 or 0"),
-        ([HEADER, "1,1,a,sorting,2"], "Line 2: There is no task"),
         ([f"{HEADER},excluded", "1,1,a,pair,1,perhaps"], "Line 2: .*true or false"),
         ([f"{HEADER},study", "1,1,a,pair,1,1", "1,1,a,pair,1,2"], "several studies"),
         ([HEADER, *(f"1,1,m{n},pair,1" for n in range(60))], "60 methods"),

@@ -1,21 +1,15 @@
-import io
 import json
 
 import numpy as np
 import pytest
 from django.db.models import Avg, Count
 
-from annotation.analysis.files import analyse_file
 from annotation.analysis.findings import _comparison
 from annotation.models import Kind, State
 from annotation.models.answers import counting
-from annotation.questions import TASK_BY_CODE, TASKS
-from annotation.questions.similarity import Similarity
-from annotation.reports.archive import export_archive
+from annotation.questions.ready_made import READY_MADE, STANDARD
 from annotation.reports.studies import study_report
-from annotation.reports.tables import by_method
 from annotation.stats.estimates import Estimate
-from attacks.formats.figures import POINTS
 from tests.annotation.answered import answered_study
 
 pytestmark = pytest.mark.django_db
@@ -27,8 +21,8 @@ def test_means_are_those_of_the_counted_answers_on_shared_sources():
     study.answers.filter(position=0).update(kind=Kind.INSTRUCTED)
     report = study_report(study)
     assert report["counts"]["answers"] == 90 * 35
-    for name, task in TASKS.items():
-        shared = study.answers.filter(task=task.code, shared=True, kind=Kind.DATA, volunteer__excluded=False)
+    for name, task in ((key, READY_MADE[key]) for key in STANDARD):
+        shared = study.answers.filter(question=task.code, shared=True, kind=Kind.DATA, volunteer__excluded=False)
         by_source = shared.values("source").annotate(methods=Count("method", distinct=True))
         complete = shared.filter(source__in=[row["source"] for row in by_source if row["methods"] == 3])
         for method, figures in report["tasks"][name]["methods"].items():
@@ -64,7 +58,7 @@ def test_a_real_difference_is_named_with_its_direction():
     ],
 )
 def test_a_verdict_says_no_more_than_the_interval(gap, p, verdict):
-    assert _comparison(TASKS["similarity"], "a", "b", gap, p)["verdict"].startswith(verdict)
+    assert _comparison(READY_MADE["similarity"], "a", "b", gap, p)["verdict"].startswith(verdict)
 
 
 @pytest.mark.parametrize("state", [State.OPEN, State.PAUSED])
@@ -113,7 +107,7 @@ def test_an_import_of_successes_alone_reports_validity_and_no_rate():
 
 def test_there_is_no_validity_while_the_label_task_has_no_answers():
     study = answered_study()
-    study.answers.filter(task=TASKS["label"].code).delete()
+    study.answers.filter(question=READY_MADE["label"].code).delete()
     assert study_report(study)["validated"]["cv"]["validity"]["mean"] is None
 
 
@@ -126,7 +120,7 @@ def test_different_victims_are_warned_of():
 
 def test_a_task_with_few_shared_sources_uses_all_its_answers_and_says_so():
     study = answered_study(3000)
-    study.answers.filter(task=TASKS["lineup"].code, source__gt=1).update(shared=False)
+    study.answers.filter(question=READY_MADE["lineup"].code, source__gt=1).update(shared=False)
     report = study_report(study)
     lineup, similarity = report["tasks"]["lineup"], report["tasks"]["similarity"]
     assert (lineup["pooled"], similarity["pooled"]) == (True, False)
@@ -143,20 +137,3 @@ def test_a_shared_source_that_only_some_methods_were_judged_on_is_not_compared()
         sources = {figures["sources"] for method, figures in task["methods"].items() if method != "original"}
         assert len(sources) == 1, name
         assert sources.pop() <= 23
-
-
-def test_a_new_task_on_a_scale_of_its_own_reaches_the_report_and_the_archive(monkeypatch):
-    class Fluency(Similarity):
-        name, code, role = "fluency", 40, None
-
-    study = answered_study(tasks=("similarity",))
-    expected = study_report(study)["tasks"]["similarity"]["methods"]["cv"]
-    monkeypatch.setitem(TASKS, "fluency", Fluency())
-    monkeypatch.setitem(TASK_BY_CODE, 40, TASKS["fluency"])
-    study.per_volunteer = {"fluency": 9}
-    study.answers.update(task=40)
-    from_archive, _ = analyse_file(io.BytesIO(b"".join(export_archive(study).blocks)))
-    for report in (study_report(study), from_archive):
-        found = report["tasks"]["fluency"]["methods"]["cv"]
-        assert (found["mean"], found["low"]) == pytest.approx((expected["mean"], expected["low"]))
-        assert by_method(report).rows[2] == ["cv", POINTS.show_interval(expected)]

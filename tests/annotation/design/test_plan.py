@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from annotation.design.builder import StudyBuilder
 from annotation.design.plan import plan_study
 from annotation.design.sizing import texts_needed
-from annotation.questions import TASKS
+from annotation.questions.ready_made import STANDARD
+from annotation.questions.tasks import Task
 from annotation.services.studies import draft
 from attacks.errors import InputError
 from attacks.models import Run
@@ -31,17 +32,17 @@ def test_the_recommended_design_takes_45_volunteers_a_quarter_of_an_hour():
     planned = plan(make_runs(150, words=110, success=0.75))
 
     assert (planned.volunteers, planned.minutes, planned.shared_sources, planned.notes) == (45, 16, 45, [])
-    assert [round(part.per_volunteer) for part in planned.tasks] == [16, 6, 12]
-    labelled = {version for version in planned.layout.quotas[LABEL] if version.method is not None}
-    assert labelled < set(planned.layout.quotas[SIMILARITY])
+    assert [round(part.per_volunteer) for part in planned.questions] == [16, 6, 12]
+    labelled = {version for version in planned.layout.quotas[Task.of([LABEL])] if version.method is not None}
+    assert labelled < set(planned.layout.quotas[Task.of([SIMILARITY])])
 
 
 def test_the_papers_design_has_five_volunteers_rate_ten_sources_in_every_variant():
     planned = plan(make_runs(), "paper")
 
     assert planned.volunteers == 5
-    assert [part.per_volunteer for part in planned.tasks] == [15, 30]
-    assert Counter(Counter(v.source for v in planned.layout.quotas[SIMILARITY]).values()) == {3: 10}
+    assert [part.per_volunteer for part in planned.questions] == [15, 30]
+    assert Counter(Counter(v.source for v in planned.layout.quotas[Task.of([SIMILARITY])]).values()) == {3: 10}
 
 
 def test_any_design_that_is_accepted_deals_into_lists_that_keep_the_rules():
@@ -49,7 +50,7 @@ def test_any_design_that_is_accepted_deals_into_lists_that_keep_the_rules():
 
     @settings(suppress_health_check=list(HealthCheck))
     @given(
-        st.dictionaries(st.sampled_from(list(TASKS)), st.integers(1, 12), min_size=1),
+        st.dictionaries(st.sampled_from(list(STANDARD)), st.integers(1, 12), min_size=1),
         st.integers(1, 4),
         st.integers(1, 5),
         st.integers(1, 60),
@@ -84,7 +85,7 @@ def test_a_limit_on_volunteers_decides_the_number_of_texts():
     planned = plan(make_runs(), "short", texts_per_method=None, volunteer_limit=17)
 
     assert (planned.volunteers, planned.layout.texts_per_method) == (17, 17)
-    assert [round(part.per_volunteer) for part in planned.tasks] == [4, 6]  # on sources of their own, to fit
+    assert [round(part.per_volunteer) for part in planned.questions] == [4, 6]  # on sources of their own, to fit
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_both_strata_are_sampled_and_every_method_gets_as_many_texts():
 
     planned = plan(runs, "short", texts_per_method=40)
 
-    assert Counter((v.method, v.shared) for v in planned.layout.quotas[SIMILARITY]) == {
+    assert Counter((v.method, v.shared) for v in planned.layout.quotas[Task.of([SIMILARITY])]) == {
         (0, True): 40,
         (1, True): 30,
         (1, False): 10,
@@ -186,5 +187,5 @@ def test_the_size_that_the_planner_asks_for_finds_the_difference():
     needed = texts_needed(plan(runs), 0.35)
     larger = plan(runs, texts_per_method=needed.texts_per_method)
 
-    assert larger.tasks[-1].detectable == pytest.approx(0.35, abs=0.01)
+    assert larger.questions[-1].detectable == pytest.approx(0.35, abs=0.01)
     assert larger.volunteers == pytest.approx(needed.volunteers, abs=2)

@@ -8,7 +8,6 @@ import pytest
 
 from annotation.analysis.files import analyse_file
 from annotation.models import Kind, PanelId, State
-from annotation.questions import TASK_BY_CODE
 from annotation.reports.archive import export_archive
 from annotation.reports.exports import answer_rows, filter_answers, item_rows, validated_rows
 from annotation.reports.studies import study_report
@@ -66,7 +65,11 @@ def test_answers_open_in_pandas_as_one_tidy_row_each():
     assert list(frame.id) == list(study.answers.order_by("pk").values_list("pk", flat=True))
     answer, row = study.answers.get(pk=frame.id[330]), frame.iloc[330]
     assert (row.rater, row.excluded, row.simulated, row.active_ms) == ("V010", True, False, 9000)
-    assert (row.task, row.method, row.value) == (TASK_BY_CODE[answer.task].name, answer.item.method_name, answer.value)
+    assert (row.task, row.method, row.value) == (
+        study.questionnaire.questions[answer.question].key,
+        answer.item.method_name,
+        answer.value,
+    )
     assert (row.original, row.text, row["item"]) == (answer.item.original, answer.item.text, answer.item_id)
     assert pd.Timestamp(row.answered_at) == answer.answered_at
     assert "text" not in answer_rows(study.answers.all()).columns
@@ -98,7 +101,8 @@ def test_validated_examples_are_those_that_most_people_accepted_and_import_as_ru
     for item in study.items.exclude(method=None).order_by("pk"):
         answers = item.answers.filter(volunteer__excluded=False)
         ratings, labels = (
-            [a.value for a in answers if TASK_BY_CODE[a.task].name == task] for task in ("similarity", "label")
+            [a.value for a in answers if study.questionnaire.questions[a.question].key == task]
+            for task in ("similarity", "label")
         )
         if sum(r >= 4 for r in ratings) > len(ratings) / 2 and (not labels or sum(labels) > len(labels) / 2):
             expected.append((item.source, item.method.name))

@@ -86,7 +86,7 @@ def test_no_order_of_leaving_returning_excluding_and_withdrawing_breaks_a_rule(s
 
 def test_the_rules_check_notices_a_missing_and_an_extra_answer(study):
     fill(study)
-    first, second = study.answers.filter(task=SIMILARITY.code, kind=Kind.DATA)[:2]
+    first, second = study.answers.filter(question=SIMILARITY.code, kind=Kind.DATA)[:2]
     study.answers.filter(pk=first.pk).update(item=second.item, source=second.source)
 
     assert len(broken_rules(study, full=True)) == 4
@@ -97,7 +97,7 @@ def test_the_database_itself_refuses_a_source_twice_and_a_place_twice(study):
     first, second = volunteer.answers.exclude(place=None)[:2]
 
     with pytest.raises(IntegrityError), transaction.atomic():
-        Step.objects.create(volunteer=volunteer, position=99, task=first.task, source=first.source)
+        Step.objects.create(volunteer=volunteer, position=99, task=first.question, source=first.source)
     with pytest.raises(IntegrityError), transaction.atomic():
         volunteer.answers.filter(pk=second.pk).update(place=first.place)
 
@@ -165,7 +165,7 @@ def test_someone_whose_places_have_gone_is_topped_up_with_others(study):
 
     answer(late)
 
-    assert late.answers.filter(task=SIMILARITY.code, kind=Kind.DATA, surplus=False).count() == 5
+    assert late.answers.filter(question=SIMILARITY.code, kind=Kind.DATA, surplus=False).count() == 5
     answer(taker)
     assert broken_rules(fill(study), full=True) == []
 
@@ -282,8 +282,8 @@ def test_a_step_is_taken_once_and_only_by_its_own_volunteer(study):
     step = current_step(volunteer)
 
     with pytest.raises(InputError, match="someone else"):
-        take_step(other, step, choice=1)
-    assert [take_step(volunteer, step, choice=choice) for choice in (1, 2)] == [True, False]
+        take_step(other, step, given=[["1"]])
+    assert [take_step(volunteer, step, given=[[str(choice)]]) for choice in (1, 2)] == [True, False]
     assert list(study.answers.values_list("volunteer", "choice")) == [(volunteer.pk, 1)]
 
 
@@ -320,7 +320,7 @@ def test_closing_settles_everyone_for_good(study):
         ("cut short", "study full"),
     ]
     assert (account(), tally(study).answering) == (settled, 0)
-    assert not take_step(present, current_step(present), choice=1)
+    assert not take_step(present, current_step(present), given=[["1"]])
     for minutes in (1, 600):
         update_study(study, lease_minutes=minutes)
         sweep()

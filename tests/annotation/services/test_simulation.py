@@ -7,9 +7,6 @@ from django.core.management import CommandError, call_command
 
 from annotation.design.simulated_raters import SimulatedRaters
 from annotation.models import State, Study
-from annotation.questions import TASK_BY_CODE, TASKS
-from annotation.questions.similarity import Similarity
-from annotation.reports.studies import study_report
 from annotation.services.simulation import simulate
 from tests.annotation.factories import make_draft, open_study
 from tests.annotation.rules import broken_rules
@@ -24,9 +21,10 @@ def command(*arguments):
 
 @pytest.mark.parametrize(("task", "mean"), [(SIMILARITY, 3.7), (LINEUP, 0.3)])
 def test_the_crowds_long_run_mean_is_the_true_effect(task, mean):
-    crowd = SimulatedRaters({task.name: {"cv": mean}}, seed=0)
+    crowd = SimulatedRaters({task.key: {"cv": mean}}, seed=0)
 
-    values = [crowd.value(task, rater=number, source=number, method="cv") for number in range(10_000)]
+    scale = task.measures[0].scale
+    values = [scale.low + crowd.draw(task, rater=n, source=n, method="cv")(scale.width) for n in range(10_000)]
 
     assert fmean(values) == pytest.approx(mean, abs=0.02)
 
@@ -42,19 +40,6 @@ def test_a_simulation_fills_a_marked_copy_by_the_rules_and_leaves_the_study_alon
     assert "simulated study" in client.get(f"/s/{copy.token}/").text
 
 
-def test_a_newly_registered_rating_task_goes_from_the_plan_to_the_report(db, monkeypatch):
-    class Fluency(Similarity):
-        name, code, role, shows_both, practice = "fluency", 40, None, False, ()
-
-    monkeypatch.setitem(TASKS, Fluency.name, Fluency())
-    monkeypatch.setitem(TASK_BY_CODE, Fluency.code, TASKS[Fluency.name])
-
-    copy = simulate(make_draft(per_volunteer={"fluency": 6}), effects={"fluency": [2, 3, 4]})
-
-    means = [result["mean"] for result in study_report(copy)["tasks"]["fluency"]["methods"].values()]
-    assert sorted(means) == pytest.approx([2, 3, 4], abs=0.6)
-
-
 def test_the_command_takes_true_effects_and_repeats_itself_for_a_seed(db):
     make_draft(texts_per_method=14)
 
@@ -63,7 +48,7 @@ def test_the_command_takes_true_effects_and_repeats_itself_for_a_seed(db):
     assert first["effects"]["similarity"] == {"greedy": 1, "global": 3, "cv": 5}
     answers = [Study.objects.get(pk=each["study"]).answers.order_by("pk") for each in (first, second)]
     assert set(
-        answers[0].filter(method__name="cv", task=SIMILARITY.code, place__isnull=False).values_list("value")
+        answers[0].filter(method__name="cv", question=SIMILARITY.code, place__isnull=False).values_list("value")
     ) == {(5,)}
     assert list(answers[0].values_list("source", "value")) == list(answers[1].values_list("source", "value"))
 

@@ -100,7 +100,7 @@ def test_pausing_stops_newcomers_and_closing_stops_everyone_for_good():
     arrive(study)
     studies.close(study)
 
-    assert not take_step(Volunteer.objects.get(pk=volunteer.pk), current_step(volunteer), choice=1)
+    assert not take_step(Volunteer.objects.get(pk=volunteer.pk), current_step(volunteer), given=[["1"]])
     with pytest.raises(InputError, match="closed for good"):
         studies.resume(study)
     with pytest.raises(InputError, match="not been launched"):

@@ -7,16 +7,23 @@ from pathlib import Path
 import pytest
 from django.contrib.staticfiles import finders
 
-from annotation.models import Kind, Page, Step
+from annotation.models import Kind, Page, Step, Study
 from tests.annotation import pages
+from tests.annotation.every_kind import EVERY_KIND, OWN_QUESTIONS
 from tests.annotation.factories import make_dataset, make_run, open_study, review, variant_of
 from tests.annotation.tasks import SIMILARITY
 
 SECRET = "zqxjzqxj"  # long enough never to turn up in a random token
 
 
-@pytest.fixture
-def sent(visitor):
+FOUR_TASKS = {"per_volunteer": {"lineup": 6, "label": 3, "pair": 4, "similarity": 4}, "identical_pairs": 1}
+# A question's key and its name in reports may say what the study is after.
+NAMED = [{**question, "title": SECRET} for question in OWN_QUESTIONS]
+NAMED += [{"key": SECRET, "kind": "rating", "wording": "Good?", "options": ["No", "Yes"], "page": "ease"}]
+
+
+@pytest.fixture(params=[FOUR_TASKS, EVERY_KIND | {"own_questions": NAMED}], ids=["four tasks", "every kind"])
+def sent(request, visitor):
     """Every response to eight volunteers, half of whom swap pages in place."""
     bodies = [review(number).replace(". Still", ", isn't it?<br /><br />Still") for number in range(70)]
     dataset = make_dataset(bodies)
@@ -29,15 +36,14 @@ def sent(visitor):
         make_run(dataset, f"{SECRET}-swap", [variant_of(body, 0) for body in bodies], **tells),
         make_run(dataset, f"{SECRET}-tool", mangled, imported=True, lowercased=True, respaced=True, **tells),
     ]
-    counts = {"lineup": 6, "label": 3, "pair": 4, "similarity": 4}
-    study = open_study(runs, name=f"{SECRET} study", per_volunteer=counts, instructed_checks=4, identical_pairs=1)
+    study = open_study(runs, name=f"{SECRET} study", instructed_checks=4, **request.param)
 
     responses = []
     for number in range(8):
         person = visitor()
         person.consent(f"/s/{study.token}/")
         while person.page.key:
-            person.submit(person.page.form(person.page.choice()), headers={"X-In-Place": "1"} if number % 2 else {})
+            person.submit(person.page.answers(), headers={"X-In-Place": "1"} if number % 2 else {})
         person.open(f"{person.url}leave/")
         responses += person.responses
     return responses
@@ -47,7 +53,7 @@ def questions(responses):
     steps = {step.key: step for step in Step.objects.filter(page=Page.QUESTION).select_related("item")}
     for response in responses:
         page = pages.Page(response.text)
-        if (step := steps.get(page.key)) and step.item.kind != Kind.PRACTICE:
+        if (step := steps.get(page.key)) and step.item and step.item.kind != Kind.PRACTICE:
             yield step, page, response
 
 
@@ -75,11 +81,15 @@ def test_nothing_sent_tells_one_kind_of_text_from_another(sent):
         wrappings[group].add(skeleton(page, response))
         contents[group].add((step.item.kind, step.item.method_id, step.variant_first))
         assert ("<mark>" in page.html) == (step.task == SIMILARITY.code)
+        boxes = re.findall(
+            r'<label class="word"><input type="checkbox" name="[\w-]+" value="(\d+)">[^<]+</label>', page.html
+        )
+        assert boxes in ([], [str(number) for number, _ in enumerate(page.texts[0].split(), 1)])
         for text in page.texts:
             assert text == text.lower()
             assert re.fullmatch(r"review n\d+ [a-z ]+, isn't it\? [^<>]*[a-z] overall\.", text)
             assert not re.search(r"  | [.,?]", text)
-    assert len(wrappings) == 8
+    assert len(wrappings) == 2 * len(Study.objects.get().tasks)
     assert all(len(found) == 1 for found in wrappings.values())
     assert all(len(found) >= 5 for found in contents.values())
     assert {kind for found in contents.values() for kind, _, _ in found} == {Kind.DATA, Kind.INSTRUCTED, Kind.IDENTICAL}

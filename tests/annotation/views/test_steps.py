@@ -45,7 +45,7 @@ def test_each_stored_value_means_what_the_volunteer_said_about_the_text_that_the
     person.consent(f"/s/{study.token}/")
 
     assert "Thank you" in person.answer(choose=knows_everything).html
-    assert {(a.task, a.method_id is not None, a.value) for a in study.answers.filter(kind=Kind.DATA)} == {
+    assert {(a.question, a.method_id is not None, a.value) for a in study.answers.filter(kind=Kind.DATA)} == {
         (LINEUP.code, True, 1),
         (LINEUP.code, False, 0),
         (LABEL.code, True, 1),

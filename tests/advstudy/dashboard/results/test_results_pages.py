@@ -10,7 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation.models import PanelId, State, Study
-from annotation.questions import TASKS
+from annotation.questions.ready_made import READY_MADE, STANDARD
+from annotation.reports.items import item_tallies
 from tests.annotation.answered import answered_study
 
 pytestmark = pytest.mark.django_db
@@ -45,7 +46,7 @@ def charts_on(client, page):
 
 
 @pytest.mark.parametrize("answers", [0, 1, 40])
-@pytest.mark.parametrize("tasks", [tuple(TASKS), ("label",)])
+@pytest.mark.parametrize("tasks", [tuple(STANDARD), ("label",)])
 def test_thin_data_never_shows_nan_or_none(reader, answers, tasks):
     study = answered_study(answers, tasks=tasks, state=State.OPEN)
     for address in pages_of(study) + files_of(study):
@@ -75,7 +76,7 @@ def test_a_draft_has_no_results_and_a_deleted_study_has_no_pages(reader):
 
 def test_every_page_chart_and_file_of_a_simulated_study_says_so(reader):
     real = answered_study()
-    effects = {task: dict.fromkeys(["greedy", "global", "cv", "original"], 1) for task in TASKS}
+    effects = {task: dict.fromkeys(["greedy", "global", "cv", "original"], 1) for task in STANDARD}
     study = answered_study(simulation={"effects": effects})
     charts = charts_on(reader, url("results", study.pk)) + charts_on(reader, url("results_patterns", study.pk))
     assert len(charts) == 7 + 12
@@ -126,9 +127,11 @@ def test_more_answers_and_methods_take_no_more_queries(reader):
 def test_the_most_detected_examples_come_first_with_their_edits(reader):
     study = answered_study()
     response = reader.get(url("results_examples", study.pk), {"order": "detected", "method": "cv"})
-    items = [item for item, _ in response.context["entries"]]
+    items = [entry["item"] for entry in response.context["entries"]]
     assert {item.method.name for item in items} == {"cv"}
-    assert [item.lineup_mean for item in items] == sorted((item.lineup_mean for item in items), reverse=True)
+    tallies = item_tallies(study, [item.pk for item in items])
+    means = [tallies[item.pk].count_and_mean("lineup")[1] for item in items]
+    assert means == sorted(means, reverse=True)
     assert "<del>fine</del><ins>decent</ins>" in body(response)
 
 
@@ -136,8 +139,8 @@ def test_patterns_show_ratings_that_fall_with_the_share_of_words_changed(reader)
     study = answered_study()
     study.items.update(edit_rate=0.01)
     study.items.filter(method__name="cv").update(edit_rate=0.09)
-    study.answers.filter(task=TASKS["similarity"].code).update(value=5)
-    study.answers.filter(task=TASKS["similarity"].code, method__name="cv").update(value=2)
+    study.answers.filter(question=READY_MADE["similarity"].code).update(value=5)
+    study.answers.filter(question=READY_MADE["similarity"].code, method__name="cv").update(value=2)
     _, charts = reader.get(url("results_patterns", study.pk)).context["sections"][0]
     assert [(label, mean[:4]) for label, mean, _ in charts[0].table.rows] == [("1.0%", "5.00"), ("9.0%", "2.00")]
 
