@@ -43,10 +43,9 @@ class AnswerReader:
         self._labels = labels
         rows = [self._row(answer) for answer in trial if isinstance(answer, dict | np.ndarray)]
         self.trial_scores = scores = np.array(rows).reshape(len(rows), len(labels))
-        sums = scores.sum(axis=1)
-        adds_up = any(np.allclose(sums[sums != 0], whole, rtol=0.02) for whole in (1, 100))
-        self._are_probabilities = adds_up and bool((scores >= 0).all()) and (sums.any() or not rows)
-        is_one_hot = self._are_probabilities and (np.count_nonzero(scores, axis=1) <= 1).all()
+        adds_up = any(np.allclose(scores.sum(axis=1), whole, rtol=0.02) for whole in (1, 100))
+        self._are_probabilities = adds_up and bool((scores >= 0).all())
+        is_one_hot = self._are_probabilities and (np.count_nonzero(scores, axis=1) == 1).all()
         self.gives = Gives.LABELS if is_one_hot else Gives.SCORES
 
     def logits(self, answers: Sequence[Answer]) -> np.ndarray:

@@ -44,7 +44,9 @@ class FunctionVictim(BlackBox):
             raise InputError(f"The victim failed on a list of short texts: {error}", "victim") from error
         self.gives = self._reader.gives
         scores = self._reader.trial_scores.round(4).tobytes()
-        self.fingerprint = fingerprint(scores if scores and not self.wavers else repr(self.labels).encode())
+        name = getattr(function, "__qualname__", type(function).__qualname__)
+        # Scores tell models apart, if they come out the same in every worker.
+        self.fingerprint = fingerprint(scores if scores and not self.wavers else repr([name, self.labels]).encode())
 
     def ask(self, texts: Sequence[str]) -> np.ndarray:
         return self._reader.logits(self._answers(texts))

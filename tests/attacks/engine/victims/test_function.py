@@ -65,6 +65,10 @@ def test_a_function_whose_classes_cannot_be_learnt_is_told_to_list_them():
         FunctionVictim(lambda texts: ["ham"] * len(texts))
 
 
+def test_counts_that_happen_to_be_zero_or_one_are_scores():
+    assert FunctionVictim(lambda texts: [[0, text.lower().count("good")] for text in texts]).gives is Gives.SCORES
+
+
 def busy():
     response = requests.Response()
     response.status_code = 429
