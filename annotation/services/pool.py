@@ -51,8 +51,9 @@ def unfinished_hands(study: Study) -> QuerySet[Place, int]:
 def take_over(volunteer: Volunteer, places: list[Place]) -> None:
     """Give a newcomer all of their list that has no answer yet. Whoever held any of that has lapsed."""
     ids = [place.pk for place in places]
-    holders = Place.objects.filter(pk__in=ids, answer=None).values("holder")
-    lapse(Volunteer.objects.filter(pk__in=holders, progress=Progress.ACTIVE))
+    if any(place.holder_id for place in places):
+        holders = Place.objects.filter(pk__in=ids, answer=None).values("holder")
+        lapse(Volunteer.objects.filter(pk__in=holders, progress=Progress.ACTIVE))
     if len(hold(volunteer, ids)) < len(ids):
         volunteer.lacks_places = True
         volunteer.save(update_fields=["lacks_places"])

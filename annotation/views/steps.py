@@ -59,6 +59,7 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     context = {"title": volunteer.study.title, "guest": guest, "back": back, "link": public_link(request, back)}
     if current := current_step(volunteer):
         context |= {"step": current.key, "minutes": volunteer.study.lease_minutes}
+        context["from_panel"] = volunteer.study.entry == Entry.PANEL
         context["idle_minutes"] = None if volunteer.took_part else IDLE_MINUTES
     return render(request, "volunteer/leave.html", context)
 

@@ -231,3 +231,10 @@ def test_one_failure_rejects_only_if_the_consent_said_under_five_minutes(visitor
     person.consent(link(study, "p1"))
 
     assert PROLIFIC + code in person.answer(choose=Page.careless_choice).html
+
+
+def test_the_break_page_warns_a_panels_member_of_its_time_limit(visitor):
+    person = visitor()
+    person.consent(link(open_study(**PANEL), "p1"))
+
+    assert "lapses if your panel’s time limit passes" in person.open(f"{person.url}leave/").html
