@@ -114,6 +114,8 @@ def test_an_answer_outlives_a_dropped_connection_a_closed_tab_and_a_double_click
     context.set_offline(False)
     page = context.new_page()
     page.goto(entry)
+    with page.expect_navigation():
+        page.get_by_role("button", name="carry on").click()
     settled(page)
     page.get_by_role("radio").first.check()
     page.get_by_role("button", name="Next").dblclick()

@@ -135,7 +135,7 @@ function moveAmongWords(form, event, by) {
   words[words.indexOf(event.target) + by]?.focus();
 }
 
-main.addEventListener("keydown", (event) => {
+document.addEventListener("keydown", (event) => {
   const form = main.querySelector(".step");
   if (!form || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("textarea")) return;
   if (/^\d$/.test(event.key)) {
