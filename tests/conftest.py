@@ -77,7 +77,7 @@ def work_jobs(db):
 
     def work():
         while job := Job.objects.filter(status=Status.WAITING).first():
-            queue.work(job.pk)
+            queue.work(job.pk, as_its_command=True)
 
     return work
 

@@ -17,6 +17,7 @@ class JobGroup(models.Model):
     """Jobs that make one thing between them. They save one at a time, and the first to fail ends them all."""
 
     kind = models.CharField(max_length=20)
+    attended = models.BooleanField(default=False, help_text="A command is working through it, and workers only help.")
     local = models.BooleanField(
         default=False, help_text="Needs a file or module that workers may lack, so only its own command works on it."
     )

@@ -77,8 +77,10 @@ def _queued(connection: Connection) -> int:
     return queue(connection.default_channel).queue_declare().message_count
 
 
-def work(job_id: int, *, when_stuck: Callable[[], object] = lambda: None) -> None:
+def work(job_id: int, *, as_its_command: bool = False, when_stuck: Callable[[], object] = lambda: None) -> None:
     """Do the job, unless someone else has it or it is over."""
+    if not as_its_command and Job.objects.filter(pk=job_id, group__local=True).exists():
+        return
     lease = Lease.take(job_id)
     if lease is None:
         return
@@ -91,7 +93,12 @@ def work(job_id: int, *, when_stuck: Callable[[], object] = lambda: None) -> Non
         lease.hand_back()
         raise
     except InputError as error:
-        _fail(lease.held, str(error))
+        if (group := lease.job.group) and group.attended and not as_its_command:
+            # The command's shell may have set up what this worker lacks. If not, it meets the same error itself.
+            JobGroup.objects.filter(pk=group.pk).update(local=True)
+            lease.hand_back()
+        else:
+            _fail(lease.held, str(error))
     except ValidationError as error:
         _fail(lease.held, " ".join(error.messages))
     except Exception as error:
@@ -103,7 +110,7 @@ def work_through(jobs: JobQuerySet) -> None:
     """Do these jobs in this process, beside any workers, until none is left."""
     while jobs.unfinished().exists():
         if job := jobs.filter(status=Status.WAITING).first():
-            work(job.pk)
+            work(job.pk, as_its_command=True)
         else:
             time.sleep(0.1)
             sweep()

@@ -56,7 +56,7 @@ def start_runs(
             dataset=dataset,
             method=method,
             recipe=asdict(Recipe(method, parameters=own_parameters, **options)),
-            job_group=JobGroup.objects.create(kind="run", local=local),
+            job_group=JobGroup.objects.create(kind="run", attended=from_shell, local=local),
             version=version("advstudy"),
             **columns,
         )

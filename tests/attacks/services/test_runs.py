@@ -157,3 +157,16 @@ def test_deleting_a_data_set_leaves_nothing_of_it(attack, dataset, work_jobs):
     delete_dataset(dataset)
     work_jobs()
     assert [model.objects.count() for model in (Run, Example, Text)] == [0, 0, 0]
+
+
+def test_a_worker_that_lacks_the_shells_victim_leaves_the_run_to_its_command(dataset, settings):
+    settings.VICTIMS = {"mine": "imdb-cnn"}
+    [run] = start_runs(dataset=dataset, methods=["greedy"], victim="mine", count=3, from_shell=True)
+    settings.VICTIMS = {}
+    for _ in range(2):
+        queue.work(run.jobs.get().pk)
+    assert list(run.jobs.values_list("status", "attempt")) == [(Status.WAITING, 0)]
+    settings.VICTIMS = {"mine": "imdb-cnn"}
+    queue.work_through(run.jobs)
+    run.refresh_from_db()
+    assert run.status == Status.DONE
