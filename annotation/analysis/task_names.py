@@ -6,6 +6,7 @@ from dataclasses import replace
 from annotation.analysis.values import is_yes_or_no
 from annotation.questions.measures import MOST_POINTS, Measure
 from annotation.questions.ready_made import READY_MADE, STANDARD
+from annotation.stats.agreement import Level
 from annotation.stats.estimates import SHARE, Scale
 from attacks.errors import InputError
 from attacks.formats import cells
@@ -50,5 +51,5 @@ class TaskNames:
         if scale == SHARE and key != _UNNAMED:
             return plain if measure.is_rating else measure
         fitting = measure if measure.is_rating else plain  # a ready-made name on such a scale is another question
-        level = "ordinal" if scale.width < MOST_POINTS or key not in self._stated else "interval"
+        level: Level = "ordinal" if scale.width < MOST_POINTS or key not in self._stated else "interval"
         return replace(fitting, low=scale.low, high=scale.high, level=level)

@@ -32,7 +32,9 @@ def definition_of(question: QuestionSpec) -> dict[str, Any]:
 
 def restore(definition: Mapping[str, Any], code: int) -> QuestionSpec:
     """A question from a whole definition that was checked when it was made."""
-    fields = {name: _ENUMS[name](value) if name in _ENUMS else value for name, value in definition.items()}
+    fields: dict[str, Any] = {
+        name: _ENUMS[name](value) if name in _ENUMS else value for name, value in definition.items()
+    }
     fields["options"] = tuple(fields["options"])
     ready = READY_MADE.get(fields["key"])
     question = KINDS[fields.pop("kind")](**fields, code=code, preset=ready.preset if ready else Preset())
@@ -107,8 +109,9 @@ def _check_shapes(definition: Mapping[str, Any]) -> None:
     for name, longest in LONGEST.items():
         if not _is_text(definition[name], longest):
             raise InputError(f"The {name} must be text of up to {longest:,} characters.", name)
-    for name, choices in {"kind": KINDS, **_ENUMS}.items():
-        if definition[name] not in list(choices):
+    offered: dict[str, list[str]] = {"kind": list(KINDS)} | {name: list(enum) for name, enum in _ENUMS.items()}
+    for name, choices in offered.items():
+        if definition[name] not in choices:
             raise InputError(f"“{name}” must be one of: {', '.join(choices)}.", name)
     options = definition["options"]
     if not (isinstance(options, list) and all(_is_text(option, LONGEST_OPTION) for option in options)):
