@@ -7,6 +7,7 @@ OWN_QUESTIONS = [
     {"key": "tone", "kind": "choice", "wording": "Its tone?", "options": ["Warm", "Cold", "Flat"], "page": "lineup"},
     {"key": "ease", "kind": "rating", "wording": "How easy is it?", "options": ["Hard", *[""] * 9, "Easy"]},
     {"key": "trust", "kind": "slider", "wording": "Do you trust it?", "options": ["No", "Fully"], "page": "ease"},
+    {"key": "faults", "kind": "checklist", "wording": "Any faults?", "options": ["Spelling", "Sense"], "page": "ease"},
     {"key": "why", "kind": "text", "wording": "Why?", "shows": "both", "page": "similarity"},
     {"key": "tongue", "kind": "choice", "wording": "First language?", "options": ["English", "Other"]}
     | {"shows": "none", "when": "before"},
