@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotation.models import Study
 from annotation.models.answers import counting
 from annotation.reports.tables import SIMULATED
+from annotation.services.progress import answers_wanted
 from attacks.formats.charts import plots
 from attacks.formats.charts.canvas import Chart
 from attacks.formats.text_table import TextTable
@@ -30,10 +31,11 @@ def progress_chart(study: Study, answers: int) -> Chart | None:
     clock = "%H:%M:%S" if span < timedelta(minutes=15) else "%H:%M"
     labels = [f"{moment:%d %b} {moment:{clock}}".lstrip("0") for moment in moments]
     cells = [[label, f"{total:,}"] for label, total in zip(labels[::6], totals[::6], strict=True)]
+    wanted = answers_wanted(study)
     return Chart(
         "progress",
         "Answers that count, over time",
-        lambda canvas: plots.growth(canvas, totals, [labels[0], labels[-1]], study.planned_answers),
+        lambda canvas: plots.growth(canvas, totals, [labels[0], labels[-1]], wanted),
         TextTable([f"Time ({start:%Z})", "Answers" if every == 1 else "Answers, about"], cells),
         SIMULATED if study.simulated else "",
     )
