@@ -188,6 +188,8 @@ SPECTACULAR_SETTINGS = {
 VICTIMS = env.dict("ADVSTUDY_VICTIMS", default={})
 LEXICONS = env.dict("ADVSTUDY_LEXICONS", default={})
 CONSTRAINTS = env.dict("ADVSTUDY_CONSTRAINTS", default={})
+METHODS = env.dict("ADVSTUDY_METHODS", default={})
+EDITS = env.dict("ADVSTUDY_EDITS", default={})
 VECTORS = env.dict("ADVSTUDY_VECTORS", default={})
 try:
     registered_endpoints()  # the engine reads ADVSTUDY_ENDPOINTS itself; a mistake in that file should show at once

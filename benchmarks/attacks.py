@@ -21,7 +21,11 @@ from benchmarks.reviews import correct_reviews
 
 
 def run_ours(method, table, texts, **parameters):
-    attack, lines = Attack("imdb-cnn", Recipe(method, "loose", str(table), parameters=parameters)), []
+    return run_attack(Attack("imdb-cnn", Recipe(method, "loose", str(table), parameters=parameters)), texts)
+
+
+def run_attack(attack, texts):
+    lines = []
     for text, label in texts:
         started = time.process_time()
         result = attack.run(text, label)
@@ -33,8 +37,9 @@ def run_ours(method, table, texts, **parameters):
     return lines
 
 
-def run_peer(search, table, texts, fingerprint, options):
-    task = json.dumps({"search": search, "table": str(table), "stop_words": sorted(STOP_WORDS), "texts": texts})
+def run_peer(search, table, texts, fingerprint, options, **limits):
+    task = {"search": search, "table": str(table), "stop_words": sorted(STOP_WORDS), "texts": texts}
+    task = json.dumps(task | limits)
     key = hashlib.sha256((fingerprint + task).encode()).hexdigest()[:16]
     kept = options.peer_results and options.peer_results / f"{key}.jsonl"
     if kept and kept.exists():
@@ -64,13 +69,12 @@ def show(name, lines, peer=None):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+def prepare(parser, count):
+    """The options, the victim, the table and the reviews. It also prints the head of the results."""
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--peers", type=Path, default=os.environ.get("PEERS"), required="PEERS" not in os.environ)
     parser.add_argument("--peer-results", type=Path, help="a folder in which to keep TextAttack's results")
-    parser.add_argument("--count", type=int, default=200, help="reviews")
-    parser.add_argument("--genetic", type=int, default=20, help="of those, for TextAttack's genetic search")
+    parser.add_argument("--count", type=int, default=count, help="reviews")
     options = parser.parse_args()
     if os.environ.get("OMP_NUM_THREADS") != "1":
         parser.error("set OMP_NUM_THREADS=1, so that both tools use one thread")
@@ -81,6 +85,13 @@ def main():
     texts = [(readable(text), label) for text, label in correct_reviews(victim, options.data, options.count)]
     print("| Search | Flipped | Edits | Queries | CPU ms a review | Speed | Edits where both flipped |")
     print("|---|---|---|---|---|---|---|")
+    return options, victim, table, texts
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--genetic", type=int, default=20, help="reviews for TextAttack's genetic search")
+    options, victim, table, texts = prepare(parser, count=200)
     for title, search, methods, chosen in (
         ("TextAttack's PWWS", "pwws", ("best-first", "pwws"), texts),
         ("TextAttack's genetic search", "genetic", ("de", "ga"), texts[: options.genetic]),

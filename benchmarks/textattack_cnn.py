@@ -1,6 +1,7 @@
-"""TextAttack's side of benchmarks.attacks. It runs in TextAttack's environment: a task in, JSON lines out."""
+"""TextAttack's side of the benchmarks on the CNN. It runs in TextAttack's environment: a task in, JSON lines out."""
 
 import json
+import random
 import sys
 import time
 from pathlib import Path
@@ -8,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from textattack import Attack
+from textattack.attack_recipes import DeepWordBugGao2018
 from textattack.attack_results import SkippedAttackResult, SuccessfulAttackResult
-from textattack.constraints.overlap import MaxWordsPerturbed
+from textattack.constraints.overlap import LevenshteinEditDistance, MaxWordsPerturbed
 from textattack.constraints.pre_transformation import RepeatModification, StopwordModification
 from textattack.goal_functions import UntargetedClassification
 from textattack.models.wrappers import ModelWrapper
@@ -22,6 +24,8 @@ from attacks.engine.victims.cnn.weights import padded
 from benchmarks.textattack_transformer import TableSwap
 
 SEARCHES = {
+    "deletion": lambda: GreedyWordSwapWIR("delete"),
+    "masking": lambda: GreedyWordSwapWIR("unk"),
     "pwws": lambda: GreedyWordSwapWIR("weighted-saliency"),
     "genetic": lambda: AlzantotGeneticAlgorithm(pop_size=60, max_iters=20, post_crossover_check=False),
 }
@@ -48,19 +52,24 @@ class TorchCnn(ModelWrapper):
         return (peaks.relu() @ self.output + self.output_bias).double().softmax(dim=1).numpy()
 
 
+def build_attack(victim, task):
+    goal = UntargetedClassification(victim, query_budget=task.get("budget", float("inf")))
+    rules = [RepeatModification(), StopwordModification(task["stop_words"]), MaxWordsPerturbed(max_percent=0.1)]
+    if task["search"] == "deepwordbug":
+        stock = DeepWordBugGao2018.build(victim)
+        return Attack(goal, [*rules, LevenshteinEditDistance(30)], stock.transformation, stock.search_method)
+    return Attack(goal, rules, TableSwap(json.loads(Path(task["table"]).read_text())), SEARCHES[task["search"]]())
+
+
 def main():
     task = json.load(sys.stdin)
     torch.set_num_threads(1)
     np.random.seed(0)
+    random.seed(0)
     cnn = load_victim("imdb-cnn")
     victim, texts = TorchCnn(cnn), [text for text, _ in task["texts"]]
     np.testing.assert_allclose(victim(texts), cnn.predict(texts), atol=1e-4)
-    attack = Attack(
-        UntargetedClassification(victim),
-        [RepeatModification(), StopwordModification(task["stop_words"]), MaxWordsPerturbed(max_percent=0.1)],
-        TableSwap(json.loads(Path(task["table"]).read_text())),
-        SEARCHES[task["search"]](),
-    )
+    attack = build_attack(victim, task)
     for text, label in task["texts"]:
         started = time.process_time()
         result = attack.attack(text, label)

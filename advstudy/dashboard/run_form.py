@@ -13,26 +13,29 @@ from advstudy.dashboard.forms import option_field
 from attacks.engine.classes import in_words
 from attacks.engine.gives import Gives
 from attacks.engine.options import Option
-from attacks.engine.recipes import CONSTRAINTS, METHODS, PRESETS, RECIPE_OPTIONS, Recipe
+from attacks.engine.recipes import CONSTRAINTS, EDITS, METHODS, PRESETS, RECIPE_OPTIONS, Recipe
 from attacks.engine.search.methods import Parameter
 from attacks.models import Dataset, Run
+from attacks.services import catalogue
 from attacks.services.catalogue import BUNDLED_VICTIM
 from attacks.services.feasibility import victim_for
 from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
-PLACED = ("victim", "count", "preset", "constraints", "include_training_texts")  # by the page; the rest go together
-DESCRIBED: dict[str, Mapping[str, Any]] = {"preset": PRESETS, "constraints": CONSTRAINTS}  # shown with their summaries
+PLACED = ("victim", "count", "edits", "preset", "constraints", "include_training_texts")  # the rest go together
+DESCRIBED: dict[str, Mapping[str, Any]] = {"edits": EDITS, "preset": PRESETS, "constraints": CONSTRAINTS}
 LIMIT, PARAMETER = "limit_", "set_"  # prefixes of the fields for a constraint's and a method's settings
 
 
-def _described(title: str, summary: str) -> str:
-    return format_html('<span><b>{}</b> <span class="muted">{}</span></span>', title, summary)
+def _choices(names: list[str], parts: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Each with its summary, unless the server's owner added it."""
+    label = '<span><b>{}</b> <span class="muted">{}</span></span>'
+    return [(name, format_html(label, name, parts[name].summary if name in parts else "")) for name in names]
 
 
 class RunForm(forms.Form):
     dataset = forms.ModelChoiceField(Dataset.objects.ready(), label="Texts", empty_label=None)
     methods = forms.MultipleChoiceField(
-        choices=[(name, _described(name, method.summary)) for name, method in METHODS.items()],
+        choices=lambda: _choices(catalogue.methods(), METHODS),
         initial=["greedy", "global", "cv"],
         required=False,
         widget=forms.CheckboxSelectMultiple,
@@ -95,16 +98,21 @@ def _settings_of(run: Run) -> dict[str, Any]:
     """A run's recipe spells out what its preset and method imply. That is left out, so that those can be changed."""
     recipe = Recipe(**run.recipe)
     implied = Recipe(recipe.method, preset=recipe.preset).for_victim(Gives.GRADIENTS)
-    registered = {path: name for name, path in settings.CONSTRAINTS.items()}
+    registered = {path: name for name, path in (settings.CONSTRAINTS | settings.EDITS).items()}
     added = [
         registered.get(spec, spec).partition("=") for spec in recipe.constraints if spec not in implied.constraints
     ]
     return {
         **{name: getattr(run, name) for name in SAMPLE_OPTIONS},
         **{name: getattr(recipe, name) for name in RECIPE_OPTIONS},
-        **{PARAMETER + name: value for name, value in recipe.parameters.items() if value != implied.parameters[name]},
+        **{
+            PARAMETER + name: value
+            for name, value in recipe.parameters.items()
+            if value != implied.parameters.get(name)
+        },
         **{LIMIT + name: limit for name, _, limit in added if limit},
         "constraints": [name for name, _, _ in added],
+        "edits": [registered.get(spec, spec) for spec in recipe.edits],
         "lexicon": "" if recipe.lexicon == implied.lexicon else recipe.lexicon,
         "max_rate": f"{100 * recipe.max_rate:g}",
         "class_map": run.class_map if in_words(run.class_map) else {},
@@ -121,7 +129,7 @@ def _option_field(name: str, option: Option) -> forms.Field:
     if parts is None:
         blank = [("", capfirst(option.unset))] if option.unset else []
         return forms.ChoiceField(choices=blank + [(choice, choice) for choice in OFFERED[name]()], **common)
-    choices = [(key, _described(key, parts[key].summary if key in parts else "")) for key in OFFERED[name]()]
+    choices = _choices(OFFERED[name](), parts)
     if option.kind is list:
         return forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple, **common)
     return forms.ChoiceField(choices=choices, widget=forms.RadioSelect, **common)

@@ -17,6 +17,8 @@ from advstudy.dashboard.run_queries import run_queries
 from advstudy.downloads import download, require_format
 from annotation.views.numbers import whole_number
 from attacks.engine.classes import in_words
+from attacks.engine.presets import SYNONYMS
+from attacks.engine.recipes import Recipe
 from attacks.models import Dataset, Example, Outcome, Run
 from attacks.services.deletion import delete_run
 from attacks.services.exports import RUN_FORMATS, export_run
@@ -89,10 +91,13 @@ def _facts(run: Run) -> Iterator[tuple[str, object]]:
     recipe = run.recipe
     yield "Its settings", ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in recipe["parameters"].items())
     yield "Preset", recipe["preset"]
-    yield "Candidate words", recipe["lexicon"]
+    edits = recipe.get("edits", Recipe.edits)
+    yield "Kinds of edit", ", ".join(edits)
+    yield "Candidate words", recipe["lexicon"] if SYNONYMS in edits else None
     yield "Constraints", ", ".join(recipe["constraints"])
     yield "Most words changed", f"{recipe['max_rate'] * 100:g}%"
     yield "Target class", recipe["target"]
+    yield "Least confidence in the new class", recipe.get("min_confidence")
     yield "Most queries a text", recipe["query_budget"]
     yield "Most seconds a text", recipe["deadline"]
     yield "Successes to stop at", run.stop_after

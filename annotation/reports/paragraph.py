@@ -14,6 +14,7 @@ from annotation.questions.base import Shows
 from annotation.questions.measures import QuestionRole, uncapitalised
 from annotation.questions.tasks import Task
 from annotation.reports.tables import HOLM, caveats, marks
+from attacks.engine.presets import SYNONYMS
 
 _ENDS = {
     Progress.FINISHED: "finished",
@@ -50,8 +51,9 @@ def _attack_settings(methods: list[Method]) -> Iterator[str]:
     alike: dict[str, list[str]] = {}
     for method in methods:
         if recipe := method.recipe:
-            lexicon, cap = PurePath(recipe["lexicon"]).name, recipe["max_rate"] * 100
-            rules = f"the {recipe['preset']} preset, the {lexicon} lexicon and at most {cap:g}%"
+            lexicon, cap = f"the {PurePath(recipe['lexicon']).name} lexicon", recipe["max_rate"] * 100
+            edits = [lexicon if kind == SYNONYMS else kind for kind in recipe.get("edits", [SYNONYMS])]
+            rules = f"the {recipe['preset']} preset, {', '.join(edits)} and at most {cap:g}%"
             alike.setdefault(rules, []).append(method.name)
     for rules, names in alike.items():
         yield f"We ran {_listed(names)} with {rules} of words changed."

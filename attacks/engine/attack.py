@@ -5,17 +5,21 @@ import keyword
 import math
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from attacks.engine.candidates import load_lexicon
+from attacks.engine.candidates import load_lexicon, load_source
 from attacks.engine.classes import find_class
 from attacks.engine.constraints import load_constraint
 from attacks.engine.constraints.base import TextConstraint
 from attacks.engine.gives import Gives
-from attacks.engine.plugins import resolve
-from attacks.engine.recipes import METHODS, Recipe
+from attacks.engine.plugins import is_plugin, resolve
+from attacks.engine.recipes import Recipe
+from attacks.engine.search.admission import admitted
+from attacks.engine.search.methods import METHODS, describe_plugin
+from attacks.engine.search.oracle import Oracle
 from attacks.engine.search.scorer import Exhausted, Limits, Scorer
 from attacks.engine.search.swaps import Swaps, find_swaps
 from attacks.engine.text.edits import Edit, pieces
@@ -59,11 +63,14 @@ class Attack:
         self.victim = victim = load_victim(victim)
         recipe = recipe or Recipe()
         recipe = replace(recipe, query_budget=recipe.query_budget or victim.query_budget)
-        self.recipe = recipe = recipe.for_victim(victim.gives)
+        plugin = describe_plugin(recipe.method) if is_plugin(recipe.method) else None
+        self.recipe = recipe = recipe.for_victim(victim.gives, plugin)
         self.target = None if recipe.target is None else find_class(recipe.target, victim.labels)
         self.lexicon = load_lexicon(recipe.lexicon, victim)
         self.constraints = [load_constraint(spec, victim, self.lexicon) for spec in recipe.constraints]
-        self._search = resolve(METHODS[recipe.method].search, "method")
+        self._on_texts = [constraint for constraint in self.constraints if isinstance(constraint, TextConstraint)]
+        self._sources = [load_source(spec, self.lexicon) for spec in recipe.edits]
+        self._method = resolve((plugin or METHODS[recipe.method]).search, "method")
         self._arguments = {
             f"{name}_" if keyword.iskeyword(name) else name: value for name, value in recipe.parameters.items()
         }
@@ -89,9 +96,16 @@ class Attack:
             result = Result("error", text, text, error=f"{type(error).__name__}: {error}")
         return replace(result, seconds=time.perf_counter() - started)
 
+    def candidates(self, text: str) -> list[Edit]:
+        """Every single edit that the recipe allows, in text order. It costs no query.
+
+        A synonym is shown without the change to an "a" or "an" before it, which the attack makes along with it.
+        """
+        swaps = self.swaps(self.victim.probe(SplitText(text)))
+        return [swaps.text.edits(swaps.add({}, swap))[0] for swap in swaps.allowed_alone(self._on_texts)]
+
     def swaps(self, probe: Probe) -> Swaps:
-        visible_words = min(probe.visible_words, MAX_EDITABLE_WORDS)
-        return find_swaps(probe.text, visible_words, self.lexicon, self.constraints, self.recipe.max_rate)
+        return find_swaps(probe.text, _open_positions(probe), self._sources, self.constraints, self.recipe.max_rate)
 
     def _run(self, string: str, label: int | None, started: float) -> Result:
         logits = self.victim.logits([string])[0]
@@ -107,17 +121,16 @@ class Attack:
         scorer = Scorer(
             probe,
             self.swaps(probe),
-            Goal(predicted, self.target),
+            Goal(predicted, self.target, self.recipe.min_confidence),
             logits,
-            constraints=[constraint for constraint in self.constraints if isinstance(constraint, TextConstraint)],
+            constraints=self._on_texts,
             limits=Limits(self.recipe.query_budget or math.inf, started + (self.recipe.deadline or math.inf)),
             # Seeded by the text and not by its turn, so that chunks and workers change nothing.
             rng=np.random.default_rng([self.recipe.seed, digest(string) % 2**64]),
             vectors=self.lexicon.vectors,
         )
-        if scorer.swaps:
-            with contextlib.suppress(Exhausted):
-                self._search(scorer, **self._arguments)
+        with contextlib.suppress(Exhausted):
+            self._search(scorer, probe)
         if scorer.success is None:
             return replace(unchanged, queries=scorer.queries)
 
@@ -128,6 +141,19 @@ class Attack:
             "successful", string, variant.string, edits, scorer.queries, before, after, confidence, new_confidence
         )
 
+    def _search(self, scorer: Scorer, probe: Probe) -> None:
+        if not is_plugin(self.recipe.method):
+            if scorer.swaps:
+                self._method(scorer, **self._arguments)
+        elif positions := _open_positions(probe):
+            admit = partial(admitted, probe.text, positions=positions, constraints=self.constraints)
+            Oracle(scorer, admit).run(self._method, **self._arguments)
+
     def _verdict(self, logits: np.ndarray) -> tuple[str, float | None]:
         confidence = None if self.victim.gives is Gives.LABELS else float(softmax(logits).max())
         return self.victim.labels[int(logits.argmax())], confidence
+
+
+def _open_positions(probe: Probe) -> list[int]:
+    """The words that may change if no constraint says otherwise."""
+    return sorted(set(range(min(probe.visible_words, MAX_EDITABLE_WORDS))) - probe.text.field_names())

@@ -6,6 +6,10 @@ from typing import Any
 from attacks.errors import InputError
 
 
+def is_plugin(name: str) -> bool:
+    return ":" in name
+
+
 def resolve(path: str, field: str) -> Any:
     try:
         return pkgutil.resolve_name(path)

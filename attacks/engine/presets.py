@@ -1,4 +1,4 @@
-"""The lexicons and constraints by name, and the presets that combine them. Each is imported only when it is used."""
+"""The edits, lexicons and constraints by name, and the presets that combine them. Each is imported when it is used."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -21,6 +21,21 @@ class Preset(NamedTuple):
     parameters: Mapping[str, Value] = {}  # in place of the methods' own defaults
     white_box: "Preset | None" = None  # takes this one's place for the white-box methods
 
+
+SYNONYMS = "synonyms"
+_FROM = "attacks.engine.candidates"
+EDITS = {
+    SYNONYMS: Part("Another word, from the lexicon.", ""),
+    "typos": Part("A slip of the kind that people make.", f"{_FROM}.typos:Typos"),
+    "look-alikes": Part("A letter replaced by a character that looks like it.", f"{_FROM}.look_alikes:LookAlikes"),
+    "insertions": Part('A word such as "actually" put in.', f"{_FROM}.fillers:Insertions"),
+    "deletions": Part('A word such as "really" taken out.', f"{_FROM}.fillers:Deletions"),
+    "rewrites": Part(
+        "A clause in other words, by a language model. Slow.", f"{_FROM}.rewrites:Rewrites", needs=(transformers,)
+    ),
+    "random-typos": Part("Any letter swapped, replaced, dropped or added.", f"{_FROM}.typos:RandomTypos"),
+    "splits": Part("A space inside a word.", f"{_FROM}.typos:Splits"),
+}
 
 LEXICONS = {
     "wordnet": Part("The bundled synonyms, from WordNet.", "attacks.engine.candidates.wordnet:WordNetLexicon"),

@@ -115,6 +115,8 @@ RESOURCES = {
 HUB_MODELS = {
     "masked-lm": "distilbert/distilbert-base-uncased",
     "sentence-encoder": "sentence-transformers/all-MiniLM-L6-v2",
+    "rewriter": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "entailment": "cross-encoder/nli-deberta-v3-xsmall",
 }
 
 

@@ -69,7 +69,7 @@ def add_option(parser: ArgumentParser, name: str, option: Option, names: str = "
     if option.kind is bool:
         parser.add_argument(flag, action="store_true", help=help)
     elif option.kind is list:
-        parser.add_argument(flag.removesuffix("s"), action="append", dest=name, metavar="NAME", help=help)
+        parser.add_argument(flag.removesuffix("s"), flag, action="append", dest=name, metavar="NAME", help=help)
     else:
         default = option.unset or ("none" if option.default is None else option.default)
         read = read_pairs if option.kind is dict else option.kind

@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from attacks.engine.recipes import CONSTRAINTS, LEXICONS
+from attacks.engine.recipes import CONSTRAINTS, EDITS, LEXICONS, METHODS
 from attacks.engine.remote.endpoints import ChatEndpoint, registered_endpoints
 from attacks.errors import InputError
 from attacks.models import TrainedVictim
@@ -26,6 +26,14 @@ def query_budgets() -> dict[str, int]:
 def chat_endpoints() -> dict[str, ChatEndpoint]:
     """Any of them can be prompted, whether or not it is a victim too."""
     return {name: found for name, found in registered_endpoints().items() if isinstance(found, ChatEndpoint)}
+
+
+def methods() -> list[str]:
+    return [*METHODS, *settings.METHODS]
+
+
+def edits() -> list[str]:
+    return [*EDITS, *settings.EDITS]
 
 
 def lexicons() -> list[str]:

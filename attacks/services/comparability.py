@@ -14,9 +14,11 @@ from attacks.models import Run, Status
 RULES = {
     "max_rate": "cap on the words changed",
     "preset": "preset",
+    "edits": "kinds of edit",
     "lexicon": "candidate words",
     "constraints": "constraints",
     "target": "target class",
+    "min_confidence": "least confidence",
     "query_budget": "query budget",
     "deadline": "time limit",
 }

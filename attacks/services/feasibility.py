@@ -12,7 +12,7 @@ from django.conf import settings
 
 from attacks.engine.classes import check_enough_classes, find_class
 from attacks.engine.needs import Need
-from attacks.engine.recipes import CONSTRAINTS, LEXICONS, Recipe
+from attacks.engine.recipes import CONSTRAINTS, EDITS, LEXICONS, Recipe
 from attacks.engine.victims.outline import Outline, outline_of
 from attacks.errors import InputError
 from attacks.models import Dataset, Run, TrainedVictim
@@ -73,6 +73,7 @@ def _needs_are_met(run: Run, recipe: Recipe, victim: Outline) -> None:
 def _parts(run: Run, recipe: Recipe, victim: Outline) -> Iterator[tuple[str, str, tuple[Need, ...]]]:
     """Each with the option that brought it in."""
     yield "victim", run.victim, victim.needs
+    yield from (("edits", name, EDITS[name].needs) for name in recipe.edits if name in EDITS)
     if lexicon := LEXICONS.get(recipe.lexicon):
         yield "lexicon" if run.recipe["lexicon"] else "preset", recipe.lexicon, lexicon.needs
     for spec in recipe.constraints:

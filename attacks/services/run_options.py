@@ -28,6 +28,7 @@ RUN_OPTIONS = SAMPLE_OPTIONS | RECIPE_OPTIONS
 OFFERED: dict[str, Callable[[], list[str]]] = {
     "victim": catalogue.victims,
     "preset": lambda: list(PRESETS),
+    "edits": catalogue.edits,
     "lexicon": catalogue.lexicons,
     "constraints": catalogue.constraints,
 }

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from attacks.engine.recipes import METHODS, Recipe
+from attacks.engine.recipes import METHODS, Recipe, split_names
 from attacks.errors import InputError
 from attacks.formats import cells
 from attacks.jobs import queue
@@ -39,15 +39,17 @@ def start_runs(
     if not methods:
         raise InputError("Choose at least one method.", "methods")
     dataset = _dataset(dataset, texts_of)
+    options["edits"] = split_names(options.get("edits", ()))
     local = False
     try:
-        _require_offered(options)
+        _require_offered(methods, options)
     except InputError:
         if not from_shell:
             raise
         local = True
     columns = {name: options.pop(name, option.default) for name, option in SAMPLE_OPTIONS.items()}
     options["constraints"] = [settings.CONSTRAINTS.get(name, name) for name in options.get("constraints", ())]
+    options["edits"] = [settings.EDITS.get(name, name) for name in options["edits"]]
 
     runs = []
     for method, own_parameters in _share_out(parameters or {}, methods).items():
@@ -55,7 +57,7 @@ def start_runs(
             name=_unused_name(f"{method} on the texts of {texts_of}" if texts_of else f"{method} on {dataset}"),
             dataset=dataset,
             method=method,
-            recipe=asdict(Recipe(method, parameters=own_parameters, **options)),
+            recipe=asdict(Recipe(settings.METHODS.get(method, method), parameters=own_parameters, **options)),
             job_group=JobGroup.objects.create(kind="run", attended=from_shell, local=local),
             version=version("advstudy"),
             **columns,
@@ -136,7 +138,9 @@ def _dataset(dataset: Dataset | None, texts_of: Run | None) -> Dataset:
     return texts_of.dataset
 
 
-def _require_offered(options: Mapping[str, Any]) -> None:
+def _require_offered(methods: Sequence[str], options: Mapping[str, Any]) -> None:
+    for method in methods:
+        catalogue.require(method, catalogue.methods(), "methods")
     for field, offered in OFFERED.items():
         chosen = options.get(field, RUN_OPTIONS[field].default)
         if RUN_OPTIONS[field].kind is list:
@@ -148,15 +152,14 @@ def _require_offered(options: Mapping[str, Any]) -> None:
 
 
 def _share_out(parameters: Mapping[str, Any], methods: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """Give each method the parameters that it has."""
-    for method in methods:
-        catalogue.require(method, list(METHODS), "methods")
-    known = [name for method in methods for name in METHODS[method].parameters]
-    for name in parameters:
-        if name not in known:
-            offer = ", ".join(dict.fromkeys(known)) or "none"
-            raise InputError(f"None of the chosen methods has the setting “{name}”. They have: {offer}.", "parameters")
+    """Give each method the parameters that it has. A plug-in gets those that are left, and the worker checks them."""
+    has = {method: list(METHODS[method].parameters) for method in methods if method in METHODS}
+    known = dict.fromkeys(name for names in has.values() for name in names)
+    left = [name for name in parameters if name not in known]
+    if left and len(has) == len(set(methods)):
+        offer = ", ".join(known) or "none"
+        raise InputError(f"None of the chosen methods has the setting “{left[0]}”. They have: {offer}.", "parameters")
     return {
-        method: {name: value for name, value in parameters.items() if name in METHODS[method].parameters}
+        method: {name: value for name, value in parameters.items() if name in has.get(method, left)}
         for method in methods
     }

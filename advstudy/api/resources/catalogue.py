@@ -12,7 +12,8 @@ from advstudy.api.base import StrictViewSet
 from annotation.design.study_templates import TEMPLATES
 from annotation.questions import KINDS
 from annotation.questions.ready_made import READY_MADE
-from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
+from attacks.engine.recipes import CONSTRAINTS, EDITS, LEXICONS, METHODS, PRESETS
+from attacks.engine.search.methods import UNSEEN_PLUGIN
 from attacks.services import catalogue
 
 
@@ -38,6 +39,7 @@ class ChoiceSerializer(serializers.Serializer):
 
 
 class MethodSerializer(ChoiceSerializer):
+    needs = serializers.CharField(help_text="Of the victim: labels, scores or gradients.")
     needs_gradients = serializers.BooleanField()
     parameters = serializers.DictField(child=ParameterSerializer())
 
@@ -58,6 +60,7 @@ class TemplateSerializer(ChoiceSerializer):
 class CatalogueSerializer(serializers.Serializer):
     methods = serializers.DictField(child=MethodSerializer())
     presets = serializers.DictField(child=PresetSerializer())
+    edits = serializers.DictField(child=ChoiceSerializer())
     lexicons = serializers.DictField(child=ChoiceSerializer())
     constraints = serializers.DictField(child=ConstraintSerializer())
     victims = serializers.ListField(child=serializers.CharField())
@@ -83,7 +86,8 @@ class StartViewSet(StrictViewSet):
         """List what runs and studies may choose from, by name."""
         added = {"summary": "", "setting": None}
         choices = {
-            "methods": METHODS,
+            "methods": {name: METHODS.get(name, UNSEEN_PLUGIN) for name in catalogue.methods()},
+            "edits": {name: EDITS.get(name, added) for name in catalogue.edits()},
             "presets": PRESETS,
             "lexicons": {name: LEXICONS.get(name, added) for name in catalogue.lexicons()},
             "constraints": {name: CONSTRAINTS.get(name, added) for name in catalogue.constraints()},

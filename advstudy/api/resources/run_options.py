@@ -7,8 +7,9 @@ from rest_framework import serializers
 
 from advstudy.api.inputs import reference
 from attacks.engine.options import Option
-from attacks.engine.recipes import METHODS, PRESETS
+from attacks.engine.recipes import PRESETS
 from attacks.models import Dataset, Run
+from attacks.services import catalogue
 from attacks.services.run_options import OFFERED, RUN_OPTIONS
 
 
@@ -45,8 +46,9 @@ class NewRunsSerializer(serializers.Serializer):
     texts_of = reference(
         Run.objects.visible(), required=False, help_text="In place of a data set: exactly the texts of this run."
     )
-    methods = serializers.ListField(child=serializers.ChoiceField(list(METHODS)))
     parameters = serializers.DictField(required=False, help_text="Each goes to those of the methods that have it.")
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        return super().get_fields() | {name: option_field(name, option) for name, option in RUN_OPTIONS.items()}
+        methods = serializers.ListField(child=serializers.ChoiceField(catalogue.methods()))
+        options = {name: option_field(name, option) for name, option in RUN_OPTIONS.items()}
+        return super().get_fields() | {"methods": methods} | options

@@ -1,10 +1,12 @@
-"""Where replacement words come from."""
+"""Where edits come from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import Self
 
 from attacks.engine.language.vectors import WordVectors
+from attacks.engine.text.edits import Edit
 from attacks.engine.text.spans import Candidates, SplitText
 from attacks.engine.victims.base import Victim
 
@@ -20,3 +22,34 @@ class Lexicon(ABC):
     @abstractmethod
     def candidates(self, text: SplitText, positions: Sequence[int]) -> Candidates:
         """Single folded words for any of the positions, never the word that already stands there."""
+
+
+class Respelling(ABC):
+    """Other ways to write the same word. They are searched as quickly as synonyms, and need no check of grammar."""
+
+    @abstractmethod
+    def spellings(self, word: str) -> Sequence[str]:
+        """For a lower-case word of letters alone. Each is one lower-case word, and never the same."""
+
+    def candidates(self, text: SplitText, positions: Sequence[int]) -> Candidates:
+        return {at: self._remembered(text.words[at]) for at in positions if _is_plain(text.written[at])}
+
+    @cached_property
+    def _remembered(self) -> Callable[[str], Sequence[str]]:
+        return lru_cache(maxsize=50_000)(self.spellings)
+
+
+class EditSource(ABC):
+    """Edits of any length. `attacks.engine.text.rephrasing` makes them with the spacing, case and articles right."""
+
+    @abstractmethod
+    def edits(self, text: SplitText) -> Iterable[Edit]:
+        """Each is one change to the original. The engine drops those that the constraints forbid."""
+
+
+Source = Lexicon | Respelling | EditSource
+
+
+def _is_plain(word: str) -> bool:
+    """Whether a new spelling can be given the same case, as one of "McCoy" cannot."""
+    return word.isalpha() and (word.islower() or word.istitle() or word.isupper())

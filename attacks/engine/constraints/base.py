@@ -17,6 +17,8 @@ class Constraint:
 class PositionConstraint(Constraint):
     """Says which words must stay. Asked once for each text."""
 
+    swaps_only = False  # its words may still be deleted, or rewritten with their phrase
+
     def protects(self, text: SplitText, position: int) -> bool:
         raise NotImplementedError
 
@@ -27,6 +29,8 @@ class PositionConstraint(Constraint):
 
 class SwapConstraint(Constraint):
     """Says which word may stand in for which, in the original text. Asked once for each text."""
+
+    synonyms_only = False  # or else it also judges each new spelling, and each word that a longer edit brings in
 
     def allows_swap(self, text: SplitText, position: int, word: str) -> bool:
         raise NotImplementedError

@@ -14,6 +14,7 @@ _FURTHER_TOKEN = -5.0  # one mask predicts only a word's first token; each other
 class ContextFilter(SwapConstraint):
     """Of each word's first candidates, keeps those that best fit the words around it in the original."""
 
+    synonyms_only = True
     model = HUB_MODELS["masked-lm"]
 
     def __init__(self, keep: int = 4) -> None:

@@ -1,26 +1,29 @@
 """Swaps that keep a sentence grammatical."""
 
-import re
 from typing import Any, Self
 
 from attacks.engine.candidates.base import Lexicon
 from attacks.engine.constraints.base import Repair, SwapConstraint
 from attacks.engine.text.english import STOP_WORDS, TAGS, article_for, tagger
+from attacks.engine.text.rephrasing import follows_article
 from attacks.engine.text.spans import Candidates, Changes, SplitText
 from attacks.engine.victims.base import Victim
 
 _PAST = ("VBD", "VBN")
 _FORMS = {tag: [other for other in TAGS if other[:2] == tag[:2]] for tag in TAGS}
-_AFTER_ARTICLE = re.compile(r"""\s+(?:["'“‘(*_]|<\w+>)*""")
 
 
 class SamePartOfSpeech(SwapConstraint):
+    synonyms_only = True
+
     def filter(self, text: SplitText, candidates: Candidates) -> Candidates:
         parts = {at: tagger().words_tagged(*_FORMS[text.tags[at]]) for at in candidates}
         return {at: [word for word in words if word in parts[at]] for at, words in candidates.items()}
 
 
 class SameInflection(SwapConstraint):
+    synonyms_only = True
+
     def __init__(self, trusts_lexicon: bool = False) -> None:
         self.trusts_lexicon = trusts_lexicon  # an inflected lexicon knows rare words that the tagger does not
 
@@ -43,15 +46,7 @@ class RepairArticles(Repair):
         return {
             (at, word): {at - 1: article_for(word)}
             for at, words in candidates.items()
-            if self._follows_article(text, at)
+            if follows_article(text, at)
             for word in words
             if article_for(word) != text.words[at - 1]
         }
-
-    def _follows_article(self, text: SplitText, position: int) -> bool:
-        if position == 0 or text.words[position - 1] not in ("a", "an"):
-            return False
-        is_letter = text.written[position - 1] == "A" and text.gaps[position - 1].isspace()  # as in "plan A works"
-        if is_letter and not text.starts_sentence(position - 1) and text.written[position].islower():
-            return False
-        return _AFTER_ARTICLE.fullmatch(text.gaps[position]) is not None

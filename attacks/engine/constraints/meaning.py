@@ -23,6 +23,8 @@ class NoAntonyms(SwapConstraint):
 class EmbeddingDistance(SwapConstraint):
     """In the lexicon's vectors if it has any, and else in the victim's."""
 
+    synonyms_only = True
+
     def __init__(self, embed: Callable[[Sequence[str]], np.ndarray], min_cosine: float) -> None:
         self.embed = embed
         self.min_cosine = min_cosine

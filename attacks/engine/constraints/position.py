@@ -20,6 +20,8 @@ _JOINERS = {"-", "‐", "‑", "_", "*"}
 
 
 class ProtectStopWords(PositionConstraint):
+    swaps_only = True
+
     def protects(self, text: SplitText, position: int) -> bool:
         return text.words[position] in STOP_WORDS
 

@@ -3,6 +3,7 @@
 from attacks.engine.constraints.base import TextConstraint
 from attacks.engine.language.sentence_encoder import SentenceEncoder
 from attacks.engine.resources import HUB_MODELS
+from attacks.engine.text.edits import Edit
 from attacks.engine.text.passages import around, passage_parts
 from attacks.engine.text.spans import Variant
 
@@ -22,6 +23,7 @@ class SentenceSimilarity(TextConstraint):
         return all(self.cosine(reference, variant, at) >= self.min_cosine for at in variant.changes)
 
     def cosine(self, reference: Variant, variant: Variant, position: int) -> float:
-        words = around(variant.original, position, position + 1, _MARGIN)
+        text, change = variant.original, variant.changes.get(position)
+        words = around(text, position, text.touched(change).stop if isinstance(change, Edit) else position + 1, _MARGIN)
         old, new = ("".join(map("".join, passage_parts(*each, words))) for each in (reference, variant))
         return float(self._encoder.direction(old) @ self._encoder.direction(new))

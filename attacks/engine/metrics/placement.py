@@ -1,12 +1,11 @@
 """How many of a text's words were edited, and where they lie."""
 
 import math
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from attacks.engine.text.edits import Edit
+from attacks.engine.text.edits import Edit, touched_words
 from attacks.engine.text.words import word_spans
 
 
@@ -55,14 +54,8 @@ class EditMetrics(NamedTuple):
 
 def edit_metrics(original: str, edits: Sequence[Edit]) -> EditMetrics:
     spans = word_spans(original)
-    starts, ends = [start for start, _ in spans], [end for _, end in spans]
     words = max(len(spans), 1)
-    changed: set[int] = set()
-    for edit in edits:
-        first, last = bisect_right(ends, edit.start), bisect_left(starts, edit.end)
-        # An insertion covers no word, so it counts against the next one.
-        changed.update(range(first + 1, last + 1) or [min(first + 1, words)])
-    positions = sorted(changed)
+    positions = sorted({at + 1 for edit in edits for at in touched_words(spans, edit)})
     count = len(positions)
     if count < 2:
         return EditMetrics(len(spans), positions, count / words, None, None)

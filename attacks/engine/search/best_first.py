@@ -6,6 +6,7 @@ import numpy as np
 
 from attacks.engine.gives import Gives
 from attacks.engine.search.scorer import Scorer, Trial
+from attacks.engine.search.thrift import thrifty_search
 
 _WIDENINGS = (1, 4)  # of the shortlist, before a step gives up
 _MANY = 1000  # swaps, beyond which a step scores only the leaders of the last full round
@@ -14,6 +15,9 @@ _LEADERS = 200
 
 def best_first(scorer: Scorer, *, shortlist: int) -> None:
     by_gradient = scorer.victim.is_costly and scorer.victim.gives is Gives.GRADIENTS
+    if not by_gradient and scorer.queries_left < len(scorer.swaps) * min(scorer.swaps.cap, len(scorer.swaps.at)):
+        thrifty_search(scorer)
+        return
     steps = _shortlisted_steps(scorer, shortlist) if by_gradient else _steps(scorer)
     if flipped := next(filter(scorer.wins, steps), None):
         _prune(scorer, flipped)
@@ -55,7 +59,12 @@ def _estimates(scorer: Scorer, current: Trial, swaps: np.ndarray) -> np.ndarray:
     """Each swap's change to the margin, to first order."""
     _, gradient = scorer.gradient(current.changes)
     positions = scorer.swaps.positions[swaps]
-    moves = scorer.victim.embed(scorer.swaps.words[swaps].tolist()) - scorer.victim.embed(scorer.text.words)[positions]
+    pairs = [
+        (scorer.text.words[at], change) if isinstance(change, str) else (change.old.strip(), change.new.strip())
+        for at, change in zip(positions.tolist(), scorer.swaps.words[swaps], strict=True)
+    ]
+    old, new = zip(*pairs, strict=True)
+    moves = scorer.victim.embed(new) - scorer.victim.embed(old)
     return np.einsum("sd,sd->s", moves, gradient[positions])
 
 

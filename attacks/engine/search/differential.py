@@ -6,7 +6,7 @@ import numpy as np
 
 from attacks.engine.search.population import first_generation, mutate
 from attacks.engine.search.scorer import Scorer
-from attacks.engine.text.spans import Changes
+from attacks.engine.text.spans import Change, Changes
 
 
 def differential_evolution(
@@ -28,7 +28,7 @@ def differential_evolution(
 
 
 class Space:
-    """Each position's words as vectors: the lexicon's own, or one axis for each word if it has none."""
+    """Each position's words as vectors: the lexicon's own, or one axis for each word if any lacks one."""
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
@@ -47,11 +47,12 @@ class Space:
                     child[at] = word
         return {at: word for at, word in child.items() if word != words[at]}
 
-    def _work_out_move(self, position: int, start: str, plus: str, minus: str) -> tuple[str, float]:
+    def _work_out_move(self, position: int, start: Change, plus: Change, minus: Change) -> tuple[Change, float]:
         """The word that lies most nearly in the direction plus - minus from `start`, and how far that gets to it."""
         swaps, vectors = self._scorer.swaps, self._scorer.vectors
         options = [swaps.text.words[position], *swaps.words[swaps.at[position]]]
-        points = vectors.embed(options) if vectors else np.eye(len(options))
+        are_synonyms = swaps.is_synonym[swaps.at[position]].all()
+        points = vectors.embed(options) if vectors and are_synonyms else np.eye(len(options))
         step = points[options.index(plus)] - points[options.index(minus)]
         ways = points - points[options.index(start)]
         lengths = np.linalg.norm(ways, axis=1).clip(min=1e-12)

@@ -1,8 +1,12 @@
 """The search methods by name, with their parameters. Each is imported only when it runs."""
 
+import inspect
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from attacks.engine.gives import Gives
+from attacks.engine.options import LARGEST
+from attacks.engine.plugins import resolve
 from attacks.errors import InputError
 
 Value = int | float | str
@@ -32,12 +36,25 @@ class Parameter(NamedTuple):
         return int(number) if whole else number
 
 
+class Published(NamedTuple):
+    """What a published attack fixes beside its search. It starts from the loose preset."""
+
+    edits: tuple[str, ...]
+    constraints: tuple[str, ...]
+    lexicon: str = ""
+
+
 class SearchMethod(NamedTuple):
     summary: str
     search: str  # "module:function", called with a scorer and the parameters
     parameters: Mapping[str, Parameter] = {}
-    needs_gradients: bool = False
+    needs: Gives = Gives.SCORES
     white_box: bool = False  # on that side of the paper, whose candidates differ
+    published: Published | None = None
+
+    @property
+    def needs_gradients(self) -> bool:
+        return self.needs is Gives.GRADIENTS
 
 
 _NEAREST = {
@@ -63,6 +80,7 @@ _DE = _POPULATION | {
     "F": Parameter(0.1, "Scale of the difference between two members.", 0, 2),
     "CR": Parameter(0.5, "Chance that a word comes from the mutant and not from the parent.", 0, 1),
 }
+_PATIENCE = {"patience": Parameter(1000, "Queries after which it gives up, if the run has no budget.", 1, 1_000_000)}
 
 METHODS = {
     "best-first": SearchMethod(
@@ -80,21 +98,21 @@ METHODS = {
         "Perturbs the whole text by gradient, then edits the words that moved furthest.",
         "attacks.engine.search.perturbation:global_search",
         _GLOBAL,
-        needs_gradients=True,
+        needs=Gives.GRADIENTS,
         white_box=True,
     ),
     "cv": SearchMethod(
         "Global search that also rewards a high coefficient of variation of the edits' positions.",
         "attacks.engine.search.perturbation:cv_search",
         _CV,
-        needs_gradients=True,
+        needs=Gives.GRADIENTS,
         white_box=True,
     ),
     "spread": SearchMethod(
         "Global search that also rewards distance from the nearest edit.",
         "attacks.engine.search.perturbation:spread_search",
         _GLOBAL | {"lambda": Parameter(0.3, "Weight of the distance from the nearest edit.", 0, 1000)},
-        needs_gradients=True,
+        needs=Gives.GRADIENTS,
         white_box=True,
     ),
     "de": SearchMethod(
@@ -115,9 +133,47 @@ METHODS = {
         "Ranks words by the effect of deleting them, as TextFooler does (Jin et al. 2020).",
         "attacks.engine.search.baselines:importance",
     ),
+    "hard-label": SearchMethod(
+        "Edits many words until the text flips, then undoes all that it can. Needs only the victim's label.",
+        "attacks.engine.search.hard_label:hard_label",
+        _PATIENCE,
+        needs=Gives.LABELS,
+    ),
     "hybrid": SearchMethod(
-        "Global search with CV if the victim has gradients, and differential evolution if it has none.",
-        "",  # stands for one of the two; see Recipe.for_victim
-        _CV | _DE,
+        "By what the victim gives: cv for gradients, de for scores, and hard-label for labels alone.",
+        "",  # stands for one of HYBRID
+        _CV | _DE | _PATIENCE,
+        needs=Gives.LABELS,
+    ),
+    "deepwordbug": SearchMethod(
+        "DeepWordBug (Gao et al. 2018), with its own edits and rules: random typos in the words that matter most.",
+        "attacks.engine.search.baselines:saliency",
+        published=Published(("random-typos",), ("edit-distance=30",)),
+    ),
+    "textbugger": SearchMethod(
+        "TextBugger (Li et al. 2019), with its own edits and rules: typos, look-alikes, split words and neighbours.",
+        "attacks.engine.search.baselines:importance",
+        published=Published(("synonyms", "typos", "look-alikes", "splits"), ("sentence=0.8",), "counter-fitted"),
+    ),
+    "textfooler": SearchMethod(
+        "TextFooler (Jin et al. 2020), with its own edits and rules: neighbours that keep the sentence's meaning.",
+        "attacks.engine.search.baselines:importance",
+        published=Published(("synonyms",), ("part-of-speech", "sentence=0.7"), "counter-fitted"),
     ),
 }
+HYBRID = {Gives.GRADIENTS: "cv", Gives.SCORES: "de", Gives.LABELS: "hard-label"}
+UNSEEN_PLUGIN = SearchMethod("", "", needs=Gives.LABELS)  # stands for a researcher's own until that is imported
+
+
+def describe_plugin(name: str) -> SearchMethod:
+    """The function's `needs` says what it must be given, and its arguments that default to numbers are parameters."""
+    function = resolve(name, "method")
+    needs = {"labels": Gives.LABELS, "scores": Gives.SCORES}.get(str(getattr(function, "needs", "scores")))
+    if not callable(function) or needs is None:
+        raise InputError(f'{name} should be a function, whose `needs`, if set, is "labels" or "scores".', "method")
+    parameters = {
+        argument.name: Parameter(argument.default, "", -LARGEST, LARGEST)
+        for argument in inspect.signature(function).parameters.values()
+        if type(argument.default) in (int, float)
+    }
+    return SearchMethod("", name, parameters, needs)

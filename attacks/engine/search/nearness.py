@@ -19,13 +19,15 @@ class Nearness(NamedTuple):
         """For each metric in turn, each position's swaps nearest to its word's vector plus `shift`.
 
         Thresholds bound the distance from the word itself. A retry that offers no new swap is left out.
-        A black box has no vectors, so the lexicon's order counts instead.
+        A black box has no vectors, so the lexicon's order counts instead. Only synonyms are near or far, so every
+        other kind of edit is always offered.
         """
         swaps, victim = scorer.swaps, scorer.victim
         if victim.gives < Gives.GRADIENTS:
-            yield {at: options[: self.nearest] for at, options in swaps.at.items()}
+            yield self._choose(scorer, np.zeros(len(swaps)), np.ones(len(swaps), dtype=bool))
             return
-        new, old = victim.embed(swaps.words.tolist()), victim.embed(scorer.text.words)[swaps.positions]
+        new = victim.embed([word if isinstance(word, str) else "" for word in swaps.words])
+        old = victim.embed(scorer.text.words)[swaps.positions]
         aim = old if shift is None else old + shift[swaps.positions]
         tried: dict[int, np.ndarray] = {}
         if self.metric != "cosine":
@@ -36,12 +38,12 @@ class Nearness(NamedTuple):
                 yield choices
 
     def _choose(self, scorer: Scorer, distances: np.ndarray, is_within: np.ndarray) -> dict[int, np.ndarray]:
-        within = {at: options[is_within[options]] for at, options in scorer.swaps.at.items()}
-        return {
-            at: options[distances[options].argsort(kind="stable")[: self.nearest]]
-            for at, options in within.items()
-            if len(options)
-        }
+        swaps = scorer.swaps
+        order = np.lexsort((distances, ~is_within, ~swaps.is_synonym, swaps.positions))  # stays within each position
+        ranks = np.arange(len(swaps)) - swaps.positions.searchsorted(swaps.positions)
+        is_chosen = ~swaps.is_synonym[order] | (is_within[order] & (ranks < self.nearest))
+        choices = {at: order[options[is_chosen[options]]] for at, options in swaps.at.items()}
+        return {at: options for at, options in choices.items() if len(options)}
 
 
 def _squared(vectors: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ def first_generation(scorer: Scorer, size: int, tries: int) -> list[Trial]:
 
 def mutate(scorer: Scorer, changes: Changes, tries: int) -> Trial | None:
     """`changes` with the best swap at any of `tries` random words. Random edits make way for it under the cap."""
-    swaps, rng, kept = scorer.swaps, scorer.rng, dict(changes)
+    swaps, rng, kept = scorer.swaps, scorer.rng, scorer.swaps.untangled(changes)
     while not len(free := swaps.open(kept)):
         if not kept:
             return None

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import compress
+from itertools import chain, compress, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from attacks.engine.constraints.base import TextConstraint
 from attacks.engine.language.vectors import WordVectors
 from attacks.engine.search.swaps import Swaps
-from attacks.engine.text.spans import Changes, Variant
+from attacks.engine.text.spans import Change, Changes, Variant
 from attacks.engine.victims.base import Probe
 from attacks.engine.victims.goal import Goal
 
@@ -57,13 +57,25 @@ class Scorer:
         self.success: tuple[Variant, np.ndarray] | None = None  # with its logits
         self._probe, self._goal, self._constraints, self._limits = probe, goal, constraints, limits
 
+    @property
+    def queries_left(self) -> float:
+        return self._limits.queries - self.queries
+
+    def limit_queries(self, queries: int) -> None:
+        """For a search that would otherwise never give up."""
+        self._limits = self._limits._replace(queries=queries)
+
+    def stop_clock(self) -> None:
+        """For checking what a search found before its time ran out."""
+        self._limits = Limits(self.queries, np.inf)
+
     def margins(self, variants: Sequence[Changes]) -> np.ndarray:
         repaired = [self.swaps.repaired(changes) for changes in variants]
         return self._ask(len(repaired), lambda batch: self._probe.variants(repaired[batch]))
 
     def swap_margins(self, base: Changes, swaps: np.ndarray) -> np.ndarray:
         """The margin of `base` with each one further swap."""
-        needs_repair = self.swaps.costs[swaps] > 1  # these change two words, so they are scored as whole variants
+        needs_repair = self.swaps.needs_repair[swaps]  # these change two words, so they are scored as whole variants
         plain, margins = swaps[~needs_repair], np.full(len(swaps), np.inf)
         margins[~needs_repair] = self._word_margins(base, self.swaps.positions[plain], self.swaps.words[plain].tolist())
         if needs_repair.any():
@@ -82,17 +94,17 @@ class Scorer:
         self._spend(1)
         return self._probe.gradient(self._goal, self.swaps.repaired(changes), shift)
 
-    def best_swap(self, base: Changes, swaps: np.ndarray) -> Trial | None:
-        """`base` with the most damaging of `swaps` that the cap and the constraints allow, if they allow any."""
-        swaps = swaps[self.swaps.costs[swaps] <= self.swaps.room(base)]
-        return self.choose(base, swaps, self.swap_margins(base, swaps))
+    def best_swap(self, base: Changes, swaps: np.ndarray, below: float = np.inf) -> Trial | None:
+        """`base` with the most damaging of `swaps` that the cap and the constraints allow, if one gets `below`."""
+        swaps = self.swaps.fitting(base, swaps)
+        return self.choose(base, swaps, self.swap_margins(base, swaps), below)
 
-    def choose(self, base: Changes, swaps: np.ndarray, margins: np.ndarray) -> Trial | None:
-        """As `best_swap`, for swaps that are already scored."""
-        order = np.argsort(margins, kind="stable")[: np.isfinite(margins).sum()]
+    def choose(self, base: Changes, swaps: np.ndarray, margins: np.ndarray, below: float = np.inf) -> Trial | None:
+        """As `best_swap`, for swaps that are already scored. The best is judged alone, since it mostly passes."""
+        order = np.argsort(margins, kind="stable")[: np.count_nonzero(margins < below)]
         step = _JUDGED_AT_ONCE if self._constraints else 1
-        for start in range(0, len(order), step):
-            trials = [Trial(self.swaps.add(base, swaps[i]), float(margins[i])) for i in order[start : start + step]]
+        for start, stop in pairwise(chain([0], range(1, len(order) + step, step))):
+            trials = [Trial(self.swaps.add(base, swaps[i]), float(margins[i])) for i in order[start:stop]]
             if best := next(compress(trials, self.allows(base, [trial.changes for trial in trials])), None):
                 return best
         return None
@@ -100,12 +112,22 @@ class Scorer:
     def allows(self, previous: Changes, variants: Sequence[Changes]) -> list[bool]:
         """Whether each variant, one step on from `previous`, keeps to the cap and the constraints on whole texts."""
         judged = [Variant(self.text, self.swaps.repaired(changes)) for changes in variants]
-        kept = [number for number, variant in enumerate(judged) if len(variant.changes) <= self.swaps.cap]
+        kept = [number for number, variant in enumerate(judged) if self._is_within_cap(variant)]
         for constraint in self._constraints:
             self._check_clock()
             reference = Variant(self.text, {} if constraint.against_original else self.swaps.repaired(previous))
             kept = kept and list(compress(kept, constraint.allows_many(reference, [judged[number] for number in kept])))
         return [number in kept for number in range(len(variants))]
+
+    def allows_at_once(self, changes: Changes) -> bool:
+        """As `allows`, for a search that leaps to a variant. A constraint on steps sees its edits come one by one."""
+        if all(constraint.against_original for constraint in self._constraints):
+            return self.allows({}, [changes])[0]
+        steps = [dict(islice(changes.items(), count)) for count in range(len(changes) + 1)]
+        return all(self.allows(previous, [step])[0] for previous, step in pairwise(steps))
+
+    def usable_swaps(self) -> np.ndarray:
+        return self.swaps.allowed_alone(self._constraints)
 
     def wins(self, trial: Trial) -> bool:
         """Whether the trial reaches the goal. If so it is checked afresh from its string, and becomes the result."""
@@ -115,14 +137,17 @@ class Scorer:
         logits = self.victim.confirm(self.text.string, variant.string)
         is_true = (
             self._goal.margin(logits) < -NOISE
-            and len(variant.changes) <= self.swaps.cap
+            and self._is_within_cap(variant)
             and all(rule.allows_many(original, [variant])[0] for rule in self._constraints if rule.against_original)
         )
         if is_true:
             self.success = variant, logits
         return bool(is_true)
 
-    def _word_margins(self, base: Changes, positions: np.ndarray, words: Sequence[str]) -> np.ndarray:
+    def _is_within_cap(self, variant: Variant) -> bool:
+        return self.text.count_changed(variant.changes) <= self.swaps.cap
+
+    def _word_margins(self, base: Changes, positions: np.ndarray, words: Sequence[Change]) -> np.ndarray:
         base = self.swaps.repaired(base)
         return self._ask(len(words), lambda batch: self._probe.swaps(base, positions[batch], words[batch]))
 
@@ -143,7 +168,7 @@ class Scorer:
 
     def _spend(self, wanted: int) -> int:
         self._check_clock()
-        granted = int(min(wanted, self._limits.queries - self.queries))
+        granted = int(min(wanted, self.queries_left))
         if not granted:
             raise Exhausted
         self.queries += granted

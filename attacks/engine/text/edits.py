@@ -1,8 +1,10 @@
 """The differences between an original and its variant."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -38,7 +40,19 @@ def pieces(original: str, edits: Iterable[Edit]) -> Iterator[Piece]:
 
 
 def apply_edits(original: str, edits: Iterable[Edit]) -> str:
-    return "".join(piece.new for piece in pieces(original, edits))
+    parts: list[str] = []
+    position = 0
+    for start, end, _, new in edits:
+        parts += original[position:start], new
+        position = end
+    return "".join(parts) + original[position:]
+
+
+def touched_words(spans: Sequence[tuple[int, int]], edit: Edit) -> range:
+    """The positions of the words that an edit counts against. An insertion covers none, so it takes the next one."""
+    first, stop = bisect_right(spans, edit.start, key=itemgetter(1)), bisect_left(spans, edit.end, key=itemgetter(0))
+    nearest = max(0, min(first, len(spans) - 1))
+    return range(first, stop) or range(nearest, nearest + 1)
 
 
 def find_edits(original: str, variant: str) -> list[Edit]:

@@ -51,6 +51,9 @@ class Tagger:
         )
         return [TAGS[number] for number in costs.argmin(axis=1).tolist()]
 
+    def knows(self, word: str) -> bool:
+        return word in self._rows
+
     def _words_tagged(self, *tags: str) -> frozenset[str]:
         """The words that are often used with one of these tags."""
         shares = np.exp(self._own[1:, [TAGS.index(tag) for tag in tags]] / -LOG_SCALE).sum(axis=1)

@@ -10,11 +10,17 @@ def plain_gap(gap: str) -> str:
 
 
 def passage_parts(text: SplitText, changes: Changes, words: range) -> list[tuple[str, str]]:
-    """Each of these words as a variant writes it, with what follows it."""
-    return [
-        (text.cased(at, changes[at]) if at in changes else text.written[at], plain_gap(text.gaps[at + 1]))
-        for at in words
-    ]
+    """Each of these words as a variant writes it, with what follows it. A longer edit stands at its first word."""
+    parts = {at: (text.written[at], plain_gap(text.gaps[at + 1])) for at in words}
+    for at, change in changes.items():
+        if isinstance(change, str):
+            parts[at] = text.cased(at, change), plain_gap(text.gaps[at + 1])
+        else:
+            touched = text.touched(change)
+            eaten = max(0, change.end - text.spans[touched[-1]][1])  # of the gap after its last word
+            parts |= dict.fromkeys(touched, ("", ""))
+            parts[at] = text.rewritten(change), plain_gap(text.gaps[touched.stop][eaten:])
+    return [parts[at] for at in words]
 
 
 def around(text: SplitText, start: int, stop: int, margin: int) -> range:

@@ -35,6 +35,10 @@ def word_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _MARKUP_OR_WORD.finditer(_blank_bare_entities(text)) if match.lastindex]
 
 
+def markup_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _MARKUP_OR_WORD.finditer(text) if not match.lastindex]
+
+
 def fold(word: str) -> str:
     """The form under which a word is looked up."""
     return word.lower() if word.isascii() else unicodedata.normalize("NFC", word).lower().replace("’", "'")

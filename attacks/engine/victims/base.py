@@ -7,7 +7,7 @@ import numpy as np
 
 from attacks.engine.gives import Gives
 from attacks.engine.language.vectors import WordVectors
-from attacks.engine.text.spans import Changes, SplitText
+from attacks.engine.text.spans import Change, Changes, SplitText
 from attacks.engine.victims.goal import Goal
 
 _RULED_OUT = -50.0  # a logit whose probability rounds to nothing
@@ -64,7 +64,7 @@ class Probe:
         """[variants, classes] logits."""
         return self.victim.logits([self.text.render(changes) for changes in variants])
 
-    def swaps(self, base: Changes, positions: np.ndarray, words: Sequence[str]) -> np.ndarray:
+    def swaps(self, base: Changes, positions: np.ndarray, words: Sequence[Change]) -> np.ndarray:
         """The logits of `base` with each one further swap."""
         return self.variants([{**base, at: word} for at, word in zip(positions.tolist(), words, strict=True)])
 

@@ -152,12 +152,7 @@ class HuggingFaceProbe(Probe):
         (encoding,) = self.victim.encode([string])
         pair = _PAIR.fullmatch(string)
         segment_starts = [pair.start(1), pair.start(2)] if pair else [0]
-        word_at = np.full(len(string), -1)
-        cursor = 0
-        for at, written in enumerate(self.text.written):
-            start = cursor + len(self.text.gaps[at])
-            cursor = start + len(self.text.cased(at, changes[at]) if at in changes else written)
-            word_at[start:cursor] = at
+        word_at = self.text.owners(changes)
         # By its last character, because a token may begin with the space before its word.
         owners = [
             -1 if segment is None or start == end else word_at[segment_starts[segment] + end - 1]

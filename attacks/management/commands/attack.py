@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection
 
 from attacks.engine.metrics.summary import describe_run
-from attacks.engine.recipes import CONSTRAINTS, LEXICONS, METHODS, PRESETS
+from attacks.engine.recipes import CONSTRAINTS, EDITS, LEXICONS, METHODS, PRESETS
 from attacks.errors import InputError
 from attacks.formats.writers import FORMATS
 from attacks.jobs import queue
@@ -23,6 +23,7 @@ from attacks.services.summaries import summarise
 NAMES = {
     "victim": "a trained or registered one or endpoint, a Hugging Face name or folder, or module:function",
     "preset": ", ".join(PRESETS),
+    "edits": f"any of {', '.join(EDITS)} or module:Class, with commas between them",
     "lexicon": f"{', '.join(LEXICONS)}, or neighbours or vectors in a file",
     "constraints": f"{', '.join(CONSTRAINTS)}, or module:Class",
 }
@@ -35,7 +36,7 @@ class Command(base.Command):
         add = parser.add_argument
         add("dataset", nargs="?", help="the name given to import_texts")
         add("--texts-of", metavar="RUN", help="attack exactly the texts of this run or imported log, by name or number")
-        add("--method", required=True, choices=METHODS, metavar="NAME", help=", ".join(METHODS))
+        add("--method", required=True, metavar="NAME", help=f"{', '.join(METHODS)}, or module:function")
         for name, option in RUN_OPTIONS.items():
             base.add_option(parser, name, option, NAMES.get(name, ""))
         add("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the method, as in lambda=5")

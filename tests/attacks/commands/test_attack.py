@@ -44,3 +44,11 @@ def test_a_python_function_can_be_the_victim(dataset, capsys):
 def test_a_mistake_is_named(dataset, arguments, message):
     with pytest.raises(CommandError, match=message):
         call_command("attack", *arguments, "--method=greedy")
+
+
+def test_edits_and_a_method_of_one_s_own_are_named_in_the_shell(dataset, capsys):
+    method = "--method=tests.attacks.engine.search.test_oracle:at_random"
+    call_command("attack", "reviews", method, "--edits=typos,synonyms", "--set=tries=3", "--count=5", "--json")
+    assert json.loads(capsys.readouterr().out)["errors"] == 0
+    recipe = dataset.runs.get().recipe
+    assert (recipe["edits"], recipe["parameters"]) == (["synonyms", "typos"], {"tries": 3})

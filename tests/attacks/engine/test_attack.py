@@ -9,6 +9,7 @@ from attacks.engine.recipes import Recipe
 from attacks.engine.search.swaps import word_cap
 from attacks.engine.victims.base import Probe
 from attacks.engine.victims.function import FunctionVictim
+from attacks.engine.victims.goal import Goal
 from tests.attacks.engine.toys import bag_of_words, swapped, table_file
 
 TEXT = "alpha beta gamma delta"
@@ -37,8 +38,8 @@ def test_queries_are_the_texts_that_the_victim_was_asked_about_less_the_last_che
 
 
 def test_a_flip_within_the_budget_counts_even_if_the_search_is_cut_short(attack):
-    results = [attack(bag_of_words(WEIGHTS, 6), query_budget=budget).run(TEXT) for budget in (5, 6)]
-    assert [(result.outcome, result.queries) for result in results] == [("failed", 5), ("successful", 6)]
+    results = [attack(bag_of_words(WEIGHTS, 6), "greedy", query_budget=budget).run(TEXT) for budget in (2, 3)]
+    assert [(result.outcome, result.queries) for result in results] == [("failed", 2), ("successful", 3)]
 
 
 def test_the_deadline_ends_a_search(attack, monkeypatch):
@@ -63,7 +64,7 @@ def test_a_flip_that_needs_one_word_more_than_the_cap_fails(attack, method):
 @pytest.mark.parametrize("method", ["best-first", "greedy", "de", "ga", "pwws", "importance"])
 def test_a_targeted_attack_passes_over_an_easier_class(attack, method):
     def classify(texts):
-        return [[1, 3 * ("a1" in text), 0.6 * ("g1" in text) + 0.6 * ("d1" in text)] for text in texts]
+        return [[2, 6 * ("a1" in text), 1.2 * ("g1" in text) + 1.2 * ("d1" in text)] for text in texts]
 
     victim = FunctionVictim(classify, ["x", "y", "z"])
     assert attack(victim, method).run(TEXT).class_after == "y"
@@ -92,9 +93,34 @@ class OneWordInAll(OneWordAtATime):
     against_original = True
 
 
-def test_a_constraint_compares_with_the_previous_step_or_with_the_original(attack):
+@pytest.mark.parametrize(("method", "budget"), [("best-first", None), ("best-first", 16), ("hard-label", None)])
+def test_a_constraint_compares_with_the_previous_step_or_with_the_original(attack, method, budget):
     for name, outcome in (("OneWordAtATime", "successful"), ("OneWordInAll", "failed")):
-        assert attack(bag_of_words(WEIGHTS, 6), constraints=[f"{__name__}:{name}"]).run(TEXT).outcome == outcome
+        made = attack(bag_of_words(WEIGHTS, 6), method, constraints=[f"{__name__}:{name}"], query_budget=budget)
+        assert made.run(TEXT).outcome == outcome
+
+
+@pytest.mark.parametrize(("confidence", "edits"), [(None, 1), (0.9, 2), (0.99, 3), (0.999, 0)])
+def test_a_least_confidence_asks_for_more_than_the_bare_flip(attack, confidence, edits):
+    result = attack(bag_of_words(WEIGHTS, 3.9), min_confidence=confidence).run(TEXT)
+    assert len(result.edits) == edits
+    assert result.confidence_after >= (confidence or 0.5) or not edits
+
+
+@pytest.mark.parametrize("target", [None, 2])
+def test_the_confidence_is_the_new_class_s_share_among_all_the_classes(target):
+    logits = np.log([[0.1, 0.25, 0.65], [0.1, 0.35, 0.55], [0.65, 0.1, 0.25], [np.nan] * 3])
+    assert (Goal(0, target, 0.6).margin(logits) < 0).tolist() == [True, False, False, False]
+
+
+def test_the_candidates_are_the_single_edits_that_the_recipe_allows(tmp_path):
+    victim, text = bag_of_words({}), "It is really a good film, not a dull one."
+    table = table_file(tmp_path, {"good": ["decent", "never", "unexceptionable"], "is": ["be"]})
+    recipe = Recipe(
+        "best-first", "loose", table, edits="deletions,synonyms", constraints=["negations", "edit-distance=7"]
+    )
+    assert Attack(victim, recipe).candidates(text) == [(6, 13, "really ", ""), (15, 19, "good", "decent")]
+    assert not victim.asked
 
 
 def test_the_field_names_of_a_pair_are_never_edited(attack):

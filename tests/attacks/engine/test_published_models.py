@@ -20,7 +20,7 @@ SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 @pytest.fixture(scope="module", autouse=True)
 def models():
     try:
-        for name in (SST2, *HUB_MODELS.values()):
+        for name in (SST2, HUB_MODELS["masked-lm"], HUB_MODELS["sentence-encoder"]):
             model_folder(name)
     except InputError as error:
         pytest.skip(str(error))

@@ -23,6 +23,8 @@ def test_a_recipe_survives_json_and_parses_what_a_form_gives():
         {"preset": "lax"},
         {"max_rate": 10},
         {"max_rate": float("nan")},
+        {"edits": ["typos,puns"]},
+        {"min_confidence": 1},
         {"seed": -1},
         {"seed": 10**20},
         {"query_budget": 10**20},
@@ -51,10 +53,35 @@ def test_hybrid_picks_by_the_victim_and_keeps_the_parameters_that_apply():
     assert white.for_victim(Gives.GRADIENTS) == white
 
 
+def test_the_edits_have_one_form_however_they_are_given():
+    assert (
+        Recipe(edits="typos, synonyms") == Recipe(edits=["synonyms", "typos", "typos"]) != Recipe(edits=[]) == Recipe()
+    )
+
+
+def test_a_victim_that_gives_labels_alone_gets_the_search_that_needs_no_more():
+    assert Recipe("hybrid").for_victim(Gives.LABELS).method == "hard-label"
+    with pytest.raises(InputError, match="no confidence"):
+        Recipe("hybrid", min_confidence=0.7).for_victim(Gives.LABELS)
+
+
+def test_a_published_recipe_spells_out_its_parts_and_takes_no_others():
+    recipe = Recipe("deepwordbug").for_victim(Gives.SCORES)
+    assert (recipe.edits, recipe.constraints) == (("random-typos",), ("stop-words", "edit-distance=30"))
+    assert Recipe(**json.loads(json.dumps(asdict(recipe)))).for_victim(Gives.SCORES) == recipe
+    for change in ({"edits": "typos"}, {"preset": "strict"}):
+        with pytest.raises(InputError, match="whole recipe"):
+            Recipe("deepwordbug", **change)
+
+
 @pytest.mark.parametrize(
     ("recipe", "cause"),
     [
         (Recipe("global"), "needs gradients"),
+        (Recipe("json:missing"), "Cannot load"),
+        (Recipe("math:pi"), "should be a function"),
+        (Recipe("json:dumps", parameters={"width": 3}), "not a parameter"),
+        (Recipe(edits="json:JSONDecoder"), "should be an EditSource"),
         (Recipe(lexicon="victim"), "no embedding"),
         (Recipe(lexicon="thesaurus"), "neither a file nor"),
         (Recipe(target="neutral"), "no class"),

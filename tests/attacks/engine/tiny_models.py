@@ -7,6 +7,7 @@ import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from attacks.engine.candidates.masked_lm import MaskedLmLexicon
+from attacks.engine.candidates.rewrites import Rewrites
 from attacks.engine.constraints.context import ContextFilter
 from attacks.engine.constraints.sentence import SentenceSimilarity
 
@@ -21,7 +22,7 @@ SPECIAL = {
 
 def tiny_tokenizer(texts, window=128):
     """It knows the words of the texts, and splits "ly" and "s" off any other form of them."""
-    words = sorted({word for text in texts for word in re.findall(r"\w+|[^\w\s]", text.lower())})
+    words = sorted({word for text in texts for word in re.findall(r"\w+|[^\w\s]", str(text).lower())})
     vocabulary = {token: number for number, token in enumerate([*SPECIAL.values(), "##ly", "##s", *words])}
     tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer()
@@ -84,6 +85,23 @@ def use_tiny_helpers(monkeypatch, folder, texts, gaps=()):
     for helper in (ContextFilter, SentenceSimilarity, MaskedLmLexicon):
         monkeypatch.setattr(helper, "model", str(folder))
     monkeypatch.setattr(MaskedLmLexicon, "encoder", str(folder))
+
+
+def use_tiny_rewriter(monkeypatch, folder, true, false):
+    """A tiny Llama learns every clause's paraphrase, and a tiny judge learns that only the `true` ones hold."""
+    pairs = [*true.items(), *false.items()]
+    chats = [f"paraphrase : {old} [CLS] {new} [SEP]" for old, new in pairs]
+    tokenizer = tiny_tokenizer(chats)
+    tokenizer.eos_token, tokenizer.chat_template = "[SEP]", "{{ messages[-1].content }} [CLS]"
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    model = transformers.LlamaForCausalLM(transformers.LlamaConfig(vocab_size=len(tokenizer), **sizes))
+    inputs = tokenizer(chats, padding=True, add_special_tokens=False, return_token_type_ids=False, return_tensors="pt")
+    _fit(model, inputs, inputs["input_ids"].masked_fill(inputs["attention_mask"] == 0, -100), 150)
+    monkeypatch.setattr(Rewrites, "model", str(saved(folder / "rewriter", model, tokenizer)))
+    verdicts = ["entailment"] * len(true) + ["neutral"] * len(false)
+    judge = tiny_classifier(folder / "judge", pairs + [pair[::-1] for pair in pairs], verdicts * 2, steps=80)
+    monkeypatch.setattr(Rewrites, "judge", str(judge))
 
 
 def _fit(model, inputs, labels, steps):

@@ -170,3 +170,17 @@ def test_a_worker_that_lacks_the_shells_victim_leaves_the_run_to_its_command(dat
     queue.work_through(run.jobs)
     run.refresh_from_db()
     assert run.status == Status.DONE
+
+
+def test_a_web_user_gets_only_the_methods_and_edits_that_the_owner_registered(dataset, settings, work_jobs):
+    method, edits = (f"tests.attacks.engine.search.test_oracle:{name}" for name in ("at_random", "Shouts"))
+    for chosen in ({"methods": [method]}, {"methods": ["greedy"], "edits": [f"typos,{edits}"]}):
+        with pytest.raises(InputError, match="not on offer"):
+            start_runs(dataset=dataset, **chosen)
+    settings.METHODS, settings.EDITS = {"random": method}, {"shouts": edits}
+    [run] = start_runs(dataset=dataset, methods=["random"], edits=["typos", "shouts"], count=10)
+    assert not run.job_group.local
+    work_jobs()
+    run.refresh_from_db()
+    assert (run.status, run.method, run.recipe["edits"]) == (Status.DONE, "random", ["typos", edits])
+    assert summarise([run])[run.pk].successful > 0

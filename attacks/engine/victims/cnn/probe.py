@@ -1,16 +1,20 @@
 """The CNN's exact fast path.
 
 A swap changes only the few windows that cover it. Their new value is the old one, less the old word's contribution,
-plus the new one's; the maximum over all other windows is that of a prefix and a suffix.
+plus the new one's; the maximum over all other windows is that of a prefix and a suffix. An edit that changes the
+number of words moves the later ones, so the windows across it are worked out afresh.
 """
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cache, partial
+from itertools import pairwise, starmap
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from attacks.engine.text.spans import Changes, SplitText
+from attacks.engine.text.spans import Change, Changes, SplitText, has_spans
+from attacks.engine.text.words import split_words
 from attacks.engine.victims.base import Probe, Victim
 from attacks.engine.victims.cnn.weights import SPAN, CnnWeights, Vocabulary, padded
 from attacks.engine.victims.goal import Goal
@@ -18,6 +22,14 @@ from attacks.engine.victims.goal import Goal
 _COVERING = np.arange(SPAN)  # added to a word's position, the windows that cover it
 _STRETCH = 128  # windows whose maximum is kept, so that a variant of a long text need not scan them all
 _BLOCK = 64  # swaps whose windows fit the processor's cache together
+
+
+class _Splice(NamedTuple):
+    """`tokens` take the place of the words from `start` up to `stop`."""
+
+    start: int
+    stop: int
+    tokens: tuple[int, ...]
 
 
 class CnnProbe(Probe):
@@ -37,13 +49,16 @@ class CnnProbe(Probe):
         self._windows = self._convolve(padded(self._original))  # [windows, maps]
         self._stale = set(range(math.ceil(len(self._windows) / _STRETCH)))
         self._stretch_peaks = np.empty_like(self._windows[::_STRETCH])
+        self._splice = cache(partial(_splice, text, vocabulary))
 
     def variants(self, variants: Sequence[Changes]) -> np.ndarray:
         return self._weights.classify(np.stack([self._peaks(changes) for changes in variants]))
 
-    def swaps(self, base: Changes, positions: np.ndarray, words: Sequence[str]) -> np.ndarray:
+    def swaps(self, base: Changes, positions: np.ndarray, words: Sequence[Change]) -> np.ndarray:
+        if has_spans(words) or has_spans(base.values()):
+            return self._weights.classify(self._spliced_peaks(base, list(map(self._splice, positions.tolist(), words))))
         windows = self._move_to(base)
-        tokens = self._vocabulary.encode(words)
+        tokens = self._vocabulary.encode(cast(Sequence[str], words))
         places = np.array(sorted(set(positions.tolist())))
         place_of = places.searchsorted(positions)
         peaks = _peaks_elsewhere(windows, places.tolist())[place_of]
@@ -62,6 +77,8 @@ class CnnProbe(Probe):
         return self._weights.classify(np.maximum(elsewhere, joined.max(axis=1)))
 
     def gradient(self, goal: Goal, changes: Changes, shift: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+        if has_spans(changes.values()):
+            raise NotImplementedError("The CNN's gradient is by word, so each change must be one word.")
         weights, windows = self._weights, self._move_to(changes)
         if shift is not None:
             windows = windows + weights.convolve(np.pad(shift, ((SPAN - 1, SPAN), (0, 0)))) - weights.filter_bias
@@ -81,7 +98,35 @@ class CnnProbe(Probe):
         slots = (self._contributions[tokens[..., slot : slot + count], -1 - slot] for slot in range(SPAN))
         return sum(slots, self._weights.filter_bias)
 
+    def _spliced(self, changes: Changes) -> tuple[np.ndarray, np.ndarray]:
+        """A variant's padded tokens, and how far each word of the original has moved in it."""
+        tokens, moves = self._original.tolist(), np.zeros(len(self.text) + 1, dtype=np.intp)
+        for start, stop, new in sorted(starmap(self._splice, changes.items()), reverse=True):
+            tokens[start:stop] = new
+            moves[stop:] += len(new) - (stop - start)
+        return padded(np.array(tokens, dtype=np.intp)), moves
+
+    def _spliced_peaks(self, base: Changes, splices: Sequence[_Splice]) -> np.ndarray:
+        """[splices, maps]: the peaks of `base` with each one further splice."""
+        tokens, moves = self._spliced(base)
+        windows = self._convolve(tokens)
+        starts, stops, lengths = np.array([(start, stop, len(new)) for start, stop, new in splices]).T
+        starts, stops = starts + moves[starts], stops + moves[starts]
+        before = np.maximum.accumulate(np.vstack([np.zeros_like(windows[0]), windows]))
+        after = np.maximum.accumulate(windows[::-1])[::-1]
+        peaks = np.maximum(before[starts], after[stops + SPAN - 1])
+        context = np.arange(SPAN - 1)
+        for length in set(lengths.tolist()):
+            alike = np.flatnonzero(lengths == length)
+            for block in np.split(alike, range(_BLOCK, len(alike), _BLOCK)):
+                new = np.array([splices[number].tokens for number in block], dtype=np.intp)
+                left, right = tokens[starts[block, None] + context], tokens[stops[block, None] + SPAN - 1 + context]
+                peaks[block] = np.maximum(peaks[block], self._convolve(np.hstack([left, new, right])).max(axis=1))
+        return peaks
+
     def _peaks(self, changes: Changes) -> np.ndarray:
+        if has_spans(changes.values()):
+            return self._convolve(self._spliced(changes)[0]).max(axis=0)
         windows = self._move_to(changes)
         while self._stale:
             stretch = self._stale.pop()
@@ -90,7 +135,7 @@ class CnnProbe(Probe):
 
     def _move_to(self, changes: Changes) -> np.ndarray:
         for position in sorted({position for position, _ in changes.items() ^ self._changes.items()}):
-            token = self._vocabulary.token(changes[position]) if position in changes else self._original[position]
+            token = self._vocabulary.token(cast(str, changes.get(position, self.text.words[position])))
             covering = self._windows[position : position + SPAN]
             covering -= self._contributions[self._tokens[position]]
             covering += self._contributions[token]
@@ -98,6 +143,13 @@ class CnnProbe(Probe):
             self._stale.update((position // _STRETCH, (position + SPAN - 1) // _STRETCH))
         self._changes = dict(changes)
         return self._windows
+
+
+def _splice(text: SplitText, vocabulary: Vocabulary, position: int, change: Change) -> _Splice:
+    if isinstance(change, str):
+        return _Splice(position, position + 1, (vocabulary.token(change),))
+    words = split_words(text.rewritten(change))
+    return _Splice(position, text.touched(change).stop, tuple(map(vocabulary.token, words)))
 
 
 def _peaks_elsewhere(windows: np.ndarray, positions: list[int]) -> np.ndarray:

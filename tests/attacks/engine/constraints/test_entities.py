@@ -48,7 +48,7 @@ def test_markup_quotes_and_possessives_do_not_shift_the_entities(nltk_data):
 
 def test_an_entity_gives_way_only_to_another(nltk_data, tmp_path):
     def victim(texts):
-        return [[0, 9] if "In." in text else [0, 1] if "Paris" in text else [1, 0] for text in texts]
+        return [[0, 9] if "In." in text else [0, 2] if "Paris" in text else [2, 0] for text in texts]
 
     table = tmp_path / "table.json"
     table.write_text(json.dumps({"boston": ["in", "paris"], "house": ["paris"]}))

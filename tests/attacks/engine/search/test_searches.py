@@ -74,6 +74,44 @@ def test_a_costly_victim_is_asked_about_a_shortlist_only(cnn, reviews, monkeypat
     assert fewer_flips >= 0.8 * flips > 0
 
 
+def flips(victim, reviews, method, budget):
+    attack = Attack(victim, Recipe(method, edits="synonyms,typos", query_budget=budget))
+    return [len(result.edits) for text, _ in reviews[:30] if (result := attack.run(text)).edits]
+
+
+def test_best_first_flips_most_of_what_it_can_on_a_budget_below_the_number_of_swaps(cnn, reviews):
+    assert fmean(len(Attack(cnn, Recipe(edits="synonyms,typos")).candidates(text)) for text, _ in reviews[:30]) > 100
+    assert len(flips(cnn, reviews, "best-first", 100)) > 0.7 * len(flips(cnn, reviews, "best-first", None))
+
+
+def test_an_ample_budget_changes_nothing(cnn, reviews):
+    assert flips(cnn, reviews, "best-first", 10**6) == flips(cnn, reviews, "best-first", None)
+
+
+@pytest.mark.parametrize("scale", [1e-2, 1e2])
+def test_a_small_budget_finds_the_telling_swaps_whatever_the_scale_of_the_scores(tmp_path, scale):
+    table = {f"w{place}": [f"w{place}x{number}" for number in range(5)] for place in range(60)}
+    victim = bag_of_words({"w7": scale, "w23": scale, "w41": scale, "w52": scale}, bias=-0.5 * scale)
+    attack = Attack(victim, Recipe("best-first", "loose", table_file(tmp_path, table), query_budget=250))
+    assert swapped(attack.run(" ".join(table))).keys() == {"w7", "w23", "w41", "w52"}
+
+
+def test_labels_alone_lead_to_the_edits_that_the_flip_needs_and_no_others(tmp_path):
+    table = {f"w{place}": [f"w{place}x{number}" for number in range(3)] for place in range(40)}
+    victim = FunctionVictim(lambda texts: [["no", "yes"]["w5x1" in t and "w30x2" in t] for t in texts], ["no", "yes"])
+    result = Attack(victim, Recipe("hybrid", "loose", table_file(tmp_path, table))).run(" ".join(table))
+    assert swapped(result) == {"w5": "w5x1", "w30": "w30x2"}
+
+
+@pytest.mark.parametrize(("words", "queries"), [(2, range(1, 5)), (40, [50])])
+def test_hard_label_gives_up_when_its_patience_or_the_variants_run_out(tmp_path, words, queries):
+    table = {f"w{place}": [f"x{place}"] for place in range(words)}
+    recipe = Recipe("hard-label", "loose", table_file(tmp_path, table), parameters={"patience": 50})
+    result = Attack(bag_of_words({}, 1), recipe).run(" ".join(table))
+    assert result.outcome == "failed"
+    assert result.queries in queries
+
+
 @pytest.mark.parametrize("method", ["de", "ga"])
 def test_the_seed_steers_an_evolution(cnn, reviews, method):
     def queries(seed):

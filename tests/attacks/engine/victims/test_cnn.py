@@ -8,6 +8,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from attacks.engine.search.swaps import Swaps
+from attacks.engine.text.rephrasing import delete, insert, replace
 from attacks.engine.text.spans import SplitText
 from attacks.engine.victims import BUNDLED, load_victim
 from attacks.engine.victims.base import Probe
@@ -64,6 +66,28 @@ def test_the_fast_path_equals_the_plain_forward_pass(small, sentence, data):
         np.testing.assert_allclose(fast.swaps(*swaps), plain.swaps(*swaps), atol=1e-5)
         positions = np.unique(swaps[1])
         np.testing.assert_allclose(fast.deletions(positions), plain.deletions(positions), atol=1e-5)
+
+
+@given(sentences, st.data())
+def test_the_fast_path_equals_the_plain_one_for_edits_of_any_length(small, sentence, data):
+    text = SplitText(" ".join(sentence))
+    places, phrases = st.integers(0, len(text) - 1), st.lists(words, min_size=1, max_size=7).map(" ".join)
+    edits = st.one_of(
+        st.builds(insert, st.just(text), places, phrases),
+        st.builds(delete, st.just(text), places),
+        st.builds(lambda at, phrase: replace(text, at, min(at + 3, len(text)), phrase), places, phrases),
+        st.builds(lambda at: text.edit(text.spans[at][1], text.spans[at][1] + len(text.gaps[at + 1]), ""), places),
+    )
+    others = [{text.touched(edit).start: [edit]} for edit in map(text.widened, data.draw(st.lists(edits, min_size=1)))]
+    swaps = Swaps(text, {at: [word] for at, word in data.draw(changes_of(sentence)).items()}, {}, 10**6, others)
+    base = swaps.untangled(
+        swaps.changes(np.array(data.draw(st.lists(st.integers(0, len(swaps) - 1), max_size=3)), int))
+    )
+    fast, plain = small.probe(text), Probe(small, text)
+    np.testing.assert_allclose(fast.variants([base]), plain.variants([base]), atol=1e-5)
+    if len(further := swaps.open(base)):
+        question = base, swaps.positions[further], swaps.words[further].tolist()
+        np.testing.assert_allclose(fast.swaps(*question), plain.swaps(*question), atol=1e-5)
 
 
 def test_the_fast_path_is_exact_for_every_word_of_a_long_review_on_the_bundled_model(cnn, reviews):
