@@ -1,5 +1,6 @@
 """Builds a plan's items and hands, as objects that are not saved yet."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
@@ -24,7 +25,9 @@ READ_AT_ONCE = 500
 def settle(study: Study, plan: Plan) -> None:
     """Write on the study, without saving it, what follows from its plan."""
     study.per_volunteer = {
-        task.name: len(quotas) if study.may_repeat_sources(task) else study.per_volunteer[task.name]
+        task.name: math.ceil(quotas.total() / plan.volunteers)
+        if study.may_repeat_sources(task)
+        else study.per_volunteer[task.name]
         for task, quotas in plan.layout.quotas.items()
     }
     study.instructed_checks = sum(kind == Kind.INSTRUCTED for kind, _, _ in plan.checks)

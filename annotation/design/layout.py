@@ -113,13 +113,13 @@ def _arrange(
     from_the_back = cycle(reversed(rows))
     for task, count in rows_by_task.items():
         for number, row in enumerate(islice(rows if _gives_validity(task) else from_the_back, count)):
-            for version in _versions(task, row, number):
+            for version in versions_shown(task, row, number):
                 quotas[task][version] += answers_per_item
                 answers_by_source[version.source] += answers_per_item
     return StudyLayout(quotas, max(volunteers, *answers_by_source.values()), max(rows_by_task.values()))
 
 
-def _versions(task: Task, row: VariantRow, rotation: int) -> list[Version]:
+def versions_shown(task: Task, row: VariantRow, rotation: int) -> list[Version]:
     """The row's variants, alternating with the originals that the task shows beside them."""
     originals = [row[(rotation + turn) % len(row)].original for turn in range(task.originals_per_row(len(row)))]
     return [version for pair in zip_longest(row, originals) for version in pair if version]
@@ -145,7 +145,7 @@ def _every_variant(study: Study, per_volunteer: dict[Task, int], sampler: Sample
     quotas[rated].update({version: volunteers for row in rows[:row_count] for version in row})
     for task, count in blind.items():
         for number in range(count):
-            versions = _versions(task, rows.pop(), number)
+            versions = versions_shown(task, rows.pop(), number)
             turns = range(number * volunteers, (number + 1) * volunteers)
             quotas[task].update(versions[turn % len(versions)] for turn in turns)
     return StudyLayout(quotas, volunteers, row_count)

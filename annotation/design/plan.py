@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import cycle, islice
 
 from annotation.design.appearance import common_form
+from annotation.design.expert_layout import lay_out_for_experts
 from annotation.design.layout import StudyLayout, lay_out
 from annotation.design.sampling import Sampler, Version
 from annotation.design.successes import StudiedAttack, SuccessfulExample, read_attacks
@@ -154,7 +155,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
         (Kind.IDENTICAL, task) for task in counts if task.with_role(QuestionRole.MEANING)
     ] * study.identical_pairs
     sampler = Sampler(attacks, checks=len(checks), seed=study.seed)
-    layout = lay_out(study, counts, sampler)
+    layout = (lay_out_for_experts if study.annotators else lay_out)(study, counts, sampler)
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)
     plan = Plan(study, attacks, layout, sourced, labels, form, notes)
@@ -214,7 +215,7 @@ def _notes_on_questions(study: Study, tasks: list[Task]) -> list[str]:
 
 def _notes_on_size(study: Study, counts: dict[Task, int], layout: StudyLayout) -> list[str]:
     asked, given = sum(counts.values()), layout.places / layout.volunteers
-    if study.every_variant or given > 0.9 * asked:
+    if study.every_variant or study.annotators or given > 0.9 * asked:
         return []
     return [
         f"With only {layout.texts_per_method} texts per method, each volunteer gets about {given:.0f} to judge "

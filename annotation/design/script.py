@@ -30,6 +30,8 @@ def script(study: Study, places: list[Place], extras: Iterable[Item], random: Ra
                 questions.insert(random.randint(1, len(questions)), question)
         steps += questions
     before, after = ([Step(task=surveys[when].code)] if when in surveys else [] for when in SurveyTime)
+    if study.annotators:
+        after.append(Step(page=Page.HAND_IN, task=steps[-1].task))
     return numbered(study, before + steps + after)
 
 
@@ -47,7 +49,7 @@ def numbered(study: Study, steps: list[Step], start: int = 0) -> list[Step]:
 
 
 def _expected_seconds(asked: Questionnaire, step: Step) -> float:
-    if step.page == Page.INSTRUCTIONS:
+    if step.page in (Page.INSTRUCTIONS, Page.HAND_IN):
         return SECONDS_FOR_INSTRUCTIONS
     if step.item and step.item.kind == Kind.PRACTICE:
         return SECONDS_FOR_PRACTICE / 2  # the question, and its feedback

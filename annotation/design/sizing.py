@@ -24,7 +24,9 @@ def texts_needed(plan: Plan, points: float) -> Needed | None:
     """
     measured = [part for part in reversed(plan.questions) if part.measure]
     part = min(measured, key=lambda part: part.question.role is not QuestionRole.MEANING, default=None)
-    if not (part and part.measure and part.compared and plan.comparisons) or plan.study.every_variant:
+    if not (part and part.measure and part.compared and plan.comparisons):
+        return None
+    if plan.study.every_variant or plan.study.annotators:  # their number is given
         return None
     methods, answers_per_item = len(plan.attacks), plan.study.answers_per_item
     difference = points * part.measure.scale.width / FIVE_POINTS.width

@@ -40,4 +40,18 @@ TEMPLATES = {
             "identical_pairs": 0,
         },
     ),
+    "experts": StudyTemplate(
+        "Expert panel",
+        "Two to five named annotators judge hundreds of texts each, over days.",
+        {
+            "annotators": ["Annotator 1", "Annotator 2", "Annotator 3"],
+            "entry": "invitation",
+            "per_volunteer": {"lineup": 36, "label": 24, "similarity": 100},
+            "answers_per_item": 1,
+            "overlap_percent": 50,
+            "texts_per_method": 100,
+            "instructed_checks": 0,
+            "identical_pairs": 0,
+        },
+    ),
 }

@@ -13,7 +13,7 @@ def counting(path: str = "") -> models.Q:
 
 
 class Answer(models.Model):
-    """Inserted when given, so new answers come last by id. A choice never changes; withdrawal deletes it.
+    """Inserted when given, so new answers come last by id. A correction replaces it; withdrawal deletes it.
 
     It repeats its item's kind, source, method and stratum, so that an analysis reads this table alone. A page with
     several questions leaves an answer to each, and the first of them fills the place.

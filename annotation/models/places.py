@@ -35,6 +35,7 @@ class Page(models.IntegerChoices):
     INSTRUCTIONS = 0
     QUESTION = 1
     FEEDBACK = 2  # on the practice question just before
+    HAND_IN = 3  # an annotator's last
 
 
 class Step(models.Model):

@@ -67,12 +67,13 @@ class Study(HasQuestions, HasTextForm, models.Model):
     DESIGN = (
         *("per_volunteer", "answers_per_item", "texts_per_method", "volunteer_limit", "max_words", "other_percent"),
         *("every_variant", "highlight", "seed", "practice", "instructed_checks", "identical_pairs", "failures_allowed"),
+        "overlap_percent",
     )
     QUESTIONS = ("questions", "task_instructions", "scale", "own_questions")  # kept in its `Question` rows
     WORDING = ("title", "consent", "instructions", "class_names", *QUESTIONS)
     EXITS = ("exit_completed", "exit_declined", "exit_failed", "exit_full")
     ALWAYS_EDITABLE = ("name", "lease_minutes", "panel_parameter", *EXITS)
-    SETTINGS = (*DESIGN, *WORDING, "entry", *ALWAYS_EDITABLE)
+    SETTINGS = (*DESIGN, *WORDING, "entry", "annotators", *ALWAYS_EDITABLE)  # names stay out of the archive
 
     name = models.CharField(max_length=200, help_text="For you; volunteers never see it.")
     runs = models.ManyToManyField(Run, related_name="studies", blank=True, help_text="Of no effect after launch.")
@@ -136,6 +137,19 @@ class Study(HasQuestions, HasTextForm, models.Model):
         help_text="After this long without an answer, a volunteer's other places are offered again.",
     )
 
+    annotators = models.JSONField(
+        default=list,
+        blank=True,
+        validators=[validators.validate_annotators],
+        help_text="The names of two to five people, which make the study an expert panel.",
+    )
+    overlap_percent = models.PositiveSmallIntegerField(
+        "overlap",
+        default=0,
+        validators=between(0, 100),
+        help_text="Percent of an expert panel's texts that every annotator judges. The rest get the answers per item.",
+    )
+
     entry = models.CharField("who may enter", max_length=10, choices=Entry, default=Entry.LINK)
     panel_parameter = models.CharField(
         max_length=40,
@@ -183,7 +197,11 @@ class Study(HasQuestions, HasTextForm, models.Model):
         return self.name
 
     def clean(self) -> None:
+        if self.annotators and isinstance(self.annotators, list):
+            self._clean_expert_panel()
         if validators.are_counts(self.per_volunteer):
+            if not self.annotators and max(self.per_volunteer.values(), default=0) > validators.MOST_PER_TASK:
+                raise ValidationError({"per_volunteer": validators.WRONG_COUNT})
             try:
                 check_together(self.question_list, self.per_volunteer)
             except InputError as error:
@@ -192,6 +210,19 @@ class Study(HasQuestions, HasTextForm, models.Model):
                 raise ValidationError({"every_variant": "This needs the similarity task."})
         if self.entry == Entry.PANEL and not self.exit_completed:
             raise ValidationError({"exit_completed": "A panel needs this to credit its members."})
+
+    def _clean_expert_panel(self) -> None:
+        too_many = isinstance(self.answers_per_item, int) and self.answers_per_item > len(self.annotators)
+        no_checks = "An expert panel has no checks, since its annotators can correct their answers."
+        rules = {
+            "answers_per_item": (too_many, "This cannot be more than there are annotators."),
+            "entry": (self.entry != Entry.INVITATION and not self.simulated, "Annotators come by invitation."),
+            "every_variant": (self.every_variant, "For an expert panel, set the overlap to 100 instead."),
+            "instructed_checks": (self.instructed_checks, no_checks),
+            "identical_pairs": (self.identical_pairs, no_checks),
+        }
+        if errors := {name: message for name, (broken, message) in rules.items() if broken}:
+            raise ValidationError(errors)
 
     @property
     def simulated(self) -> bool:
@@ -240,7 +271,7 @@ class Study(HasQuestions, HasTextForm, models.Model):
         return Questionnaire.of(self.question_list, self.per_volunteer, classes)
 
     def may_repeat_sources(self, task: Task) -> bool:
-        return self.every_variant and task.with_role(QuestionRole.MEANING) is not None
+        return (self.every_variant or bool(self.annotators)) and task.with_role(QuestionRole.MEANING) is not None
 
     def highlights(self, task: Task) -> bool:
         return self.highlight and task.may_highlight

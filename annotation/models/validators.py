@@ -7,11 +7,14 @@ from django.core.exceptions import ValidationError
 from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator, URLValidator
 
 MOST_PER_TASK = 200
+MOST_PER_ANNOTATOR = 3000  # of an expert panel, in all tasks together
+ANNOTATOR_COUNTS = range(2, 6)
 LONGEST_LABEL = 100
 LONGEST_WORDING = 20_000
 ID_PLACEHOLDER = "{id}"
 BARE_CODE = re.compile(r"[A-Za-z0-9_-]{1,100}")  # an exit for a panel that takes a code and has no link
 SONA_CODE = re.compile(r"[?&]survey_code=([^&#]*)")
+WRONG_COUNT = f"Give each task a whole number from 0 to {MOST_PER_TASK}, or {MOST_PER_ANNOTATOR:,} in an expert panel."
 NO_TASK = "Give volunteers at least one task."
 
 
@@ -20,14 +23,21 @@ def between(low: int, high: int) -> list[BaseValidator]:
 
 
 def are_counts(counts: Any) -> bool:
-    return isinstance(counts, dict) and all(type(n) is int and 0 <= n <= MOST_PER_TASK for n in counts.values())
+    return isinstance(counts, dict) and all(type(n) is int and 0 <= n <= MOST_PER_ANNOTATOR for n in counts.values())
 
 
 def validate_counts(counts: Any) -> None:
     if not are_counts(counts):
-        raise ValidationError(f"Give each task a whole number from 0 to {MOST_PER_TASK}.")
+        raise ValidationError(WRONG_COUNT)
     if not any(counts.values()):
         raise ValidationError(NO_TASK)
+
+
+def validate_annotators(names: Any) -> None:
+    if not (isinstance(names, list) and all(_is_text(name, LONGEST_LABEL) for name in names)):
+        raise ValidationError(f"Give each annotator a name of up to {LONGEST_LABEL} characters.")
+    if len(names) not in ANNOTATOR_COUNTS or len({name.casefold() for name in names}) < len(names):
+        raise ValidationError(f"Give {ANNOTATOR_COUNTS[0]} to {ANNOTATOR_COUNTS[-1]} different names.")
 
 
 def validate_class_names(names: Any) -> None:

@@ -2,6 +2,7 @@ from django.db import models
 
 from annotation.models.items import Kind
 from annotation.models.studies import Study, new_token
+from annotation.models.validators import LONGEST_LABEL
 
 LONGEST_REASON = 300
 
@@ -105,6 +106,7 @@ class Invitation(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     token = models.CharField(max_length=32, unique=True, default=new_token)
     volunteer = models.OneToOneField(Volunteer, models.CASCADE, null=True, blank=True, related_name="invitation")
+    name = models.CharField(max_length=LONGEST_LABEL, blank=True, help_text="Of an expert panel's annotator.")
 
     class Meta:
         ordering = ("id",)

@@ -118,6 +118,10 @@ class QuestionSpec:
     def in_words(self, reply: Reply) -> str:
         raise NotImplementedError
 
+    def as_given(self, reply: Reply) -> str:
+        """For whoever gave it. Unlike `in_words`, it may not say what was right, or which text is the variant."""
+        return self.name_choice(reply.choice) if reply.choice else self.in_words(reply)
+
     def describe_measures(self) -> list[Measure]:
         return []
 

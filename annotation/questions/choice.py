@@ -33,6 +33,9 @@ class OptionList(QuestionSpec):
     def groups(self) -> list[str]:
         return ["the variant", "the original", *self.options[2:]] if self.names_sides else list(self.options)
 
+    def as_given(self, reply: Reply) -> str:
+        return "" if self.names_sides and not reply.choice else super().as_given(reply)
+
     def shares_of(self, picked: Sequence[int | None]) -> dict[str, float]:
         return {measure.key: int(number in picked) for number, measure in enumerate(self.measures, 1)}
 

@@ -67,6 +67,9 @@ class Marking(QuestionSpec):
         marks = (f"{mark['word']} ({'right' if mark['changed'] else 'wrong'})" for mark in reply.response["marks"])
         return ", ".join(marks) or "No word"
 
+    def as_given(self, reply: Reply) -> str:
+        return ", ".join(mark["word"] for mark in reply.response["marks"])
+
     def originals_per_row(self, methods: int) -> int:
         return 0
 

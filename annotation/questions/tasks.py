@@ -36,6 +36,11 @@ class Task:
         return self.shows is Shows.BOTH and not self.with_role(QuestionRole.DETECTION)
 
     @property
+    def exposure(self) -> int:
+        """How much it gives away. Seeing both versions teaches what edits look like, and highlights teach more."""
+        return (self.shows is Shows.BOTH) + self.may_highlight
+
+    @property
     def practice(self) -> Sequence[Practice]:
         """For its first question."""
         return self.questions[0].practice
@@ -66,13 +71,13 @@ def with_role(questions: Iterable[QuestionSpec], role: QuestionRole) -> Question
 
 
 def text_tasks(questions: Sequence[QuestionSpec], counted: Collection[str]) -> list[Task]:
-    """In the order given. Seeing both versions teaches what edits look like, and highlights teach more."""
+    """In the order given, which puts the blind ones first."""
     tasks = [
         Task.of([first, *(question for question in questions if question.page == first.key)])
         for first in questions
         if first.key in counted and first.leads_a_task
     ]
-    return sorted(tasks, key=lambda task: (task.shows is Shows.BOTH, task.may_highlight, task.code))
+    return sorted(tasks, key=lambda task: (task.exposure, task.code))
 
 
 def surveys(questions: Sequence[QuestionSpec]) -> dict[SurveyTime, Task]:

@@ -73,7 +73,13 @@ def _procedure(study: Study, report: Report) -> Iterator[str]:
     yield f"Blind to the method, each was asked {'; then '.join(_asked(study, task) for task in study.tasks)}."
     for when, survey in study.questionnaire.surveys.items():
         yield f"{when.capitalize()} the texts, each was asked {_listed(f'to {q.asked}' for q in survey.questions)}."
-    if study.every_variant:
+    if study.annotators:
+        yield (
+            f"They formed an expert panel, in which all were to judge about {study.overlap_percent}% of the texts and "
+            f"{study.answers_per_item} each of the others. Nobody met a source twice before rating meaning. They could "
+            "correct an answer until they handed in, but not after a page that showed more of the edits."
+        )
+    elif study.every_variant:
         yield "Each was asked to rate every variant of the same sources."
     else:
         yield f"Nobody met a source twice, and we planned {_counted(study.answers_per_item, 'answer')} for each item."

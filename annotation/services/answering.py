@@ -84,7 +84,7 @@ def repeats_answers(volunteer: Volunteer, step: Step, given: Given) -> bool:
     """Whether these are the answers that the volunteer gave to a step that is behind them."""
     stored = [answer.reply for answer in volunteer.answers.filter(position=step.position).order_by("pk")]
     try:
-        return not stored or stored == list(_replies(volunteer.study, step, given).values())
+        return not stored or stored == list(replies_to(volunteer.study, step, given).values())
     except InputError:
         return False
 
@@ -109,7 +109,7 @@ def shown(study: Study, step: Step) -> Shown:
     return Shown(step.variant_first, true_class, item.original, item.edit_rows)
 
 
-def _replies(study: Study, step: Step, given: Given) -> dict[int, Reply]:
+def replies_to(study: Study, step: Step, given: Given) -> dict[int, Reply]:
     """By the question's code. A check must be filled in like any page, but only its own question is kept."""
     facts, replies = shown(study, step), {}
     for number, question in enumerate(asked_on(study, step)):
@@ -126,7 +126,7 @@ def _replies(study: Study, step: Step, given: Given) -> dict[int, Reply]:
 
 
 def _marked(volunteer: Volunteer, step: Step, given: Given, active_ms: int | None, now: datetime) -> list[Answer]:
-    replies, item = _replies(volunteer.study, step, given), step.item
+    replies, item = replies_to(volunteer.study, step, given), step.item
     # The browser knows when the page was out of view, but cannot claim more time than has passed.
     elapsed_ms = round((now - volunteer.seen_at).total_seconds() * 1000)
     page_ms = max(0, min(elapsed_ms, LONGEST_ACTIVE_MS, elapsed_ms if active_ms is None else active_ms))

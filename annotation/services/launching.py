@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from annotation.design.builder import StudyBuilder
 from annotation.design.plan import plan_study
-from annotation.models import Place, State, Study
+from annotation.models import Invitation, Place, State, Study
 from annotation.services.deletion import MOST_PLACES_AT_ONCE, clear_frozen_rows
 from annotation.services.studies import lock
 from attacks.errors import InputError, WrongState
@@ -84,6 +84,8 @@ def freeze(lease: Lease) -> None:
             setattr(study, name, getattr(current, name))
         study.state, study.launched_at = State.OPEN, timezone.now()
         study.save()
+        if not study.simulated:
+            Invitation.objects.bulk_create(Invitation(study=study, name=name) for name in study.annotators)
 
 
 def _batches(rows: Iterable[Unsaved], size: int) -> Iterator[list[Unsaved]]:

@@ -190,4 +190,6 @@ def _idle(study: Study, now: datetime) -> QuerySet[Volunteer]:
 
 
 def _silent(study: Study, *, since: datetime) -> QuerySet[Volunteer]:
+    if study.annotators:  # their places are theirs for good
+        return study.volunteers.none()
     return study.volunteers.filter(progress=Progress.ACTIVE, seen_at__lt=since).order_by("seen_at")

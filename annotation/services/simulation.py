@@ -100,7 +100,7 @@ def _fill(study: Study, report: ArrivalReport) -> None:
 
 def _take_part(volunteer: Volunteer, raters: SimulatedRaters, random: Random, now: datetime) -> None:
     steps = list(volunteer.steps.select_related("item__method"))
-    if random.random() < DROP_OUT:
+    if random.random() < DROP_OUT and not volunteer.study.annotators:
         steps = steps[: random.randrange(len(steps))]
     # Only where a check is sure to catch them, or the true effects would no longer be the true ones.
     checks = sum(step.item.kind in CHECKS for step in steps if step.item)

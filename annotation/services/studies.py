@@ -111,6 +111,8 @@ def copy_study(study: Study, *, name: str = "") -> Study:
         **{setting: deepcopy(getattr(study, setting)) for setting in Study.SETTINGS if setting not in Study.QUESTIONS}
     )
     copy.question_list = study.question_list
+    if copy.annotators:  # a simulated panel came by link
+        copy.entry = Entry.INVITATION
     copy.name = name or f"Copy of {study.name}"[:200]
     _save(copy)
     copy.runs.set(study.runs.all())
@@ -163,6 +165,8 @@ def replace_link(study: Study) -> None:
 def invite(study: Study, *, count: int) -> list[Invitation]:
     if study.entry != Entry.INVITATION:
         raise InputError("This study is not entered by invitation.")
+    if study.annotators:
+        raise InputError("An expert panel has one link for each annotator, made at launch.")
     if not 1 <= count <= MOST_INVITATIONS_AT_ONCE:
         raise InputError(f"Make from 1 to {MOST_INVITATIONS_AT_ONCE:,} invitations at a time.", "count")
     return Invitation.objects.bulk_create(Invitation(study=study) for _ in range(count))

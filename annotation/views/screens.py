@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 from django.http import QueryDict
@@ -42,15 +43,18 @@ def step(study: Study, step: Step, *, length: int, passed: bool | None = None) -
     context: dict[str, Any] = {
         "title": study.title,
         "key": step.key,
-        "part": _heading(task),
+        "part": heading(task),
         "percent": str(100 * step.position // length),
         "minutes": whole_minutes(step.seconds_left),
     }
+    if step.page == Page.HAND_IN:
+        return "volunteer/hand_in.html", context
     general = "" if step.position else study.instructions
     if step.page == Page.INSTRUCTIONS:
         return "volunteer/instructions.html", context | {
             "instructions": _instructions(task.questions),
             "general": general,
+            "closes_earlier": study.annotators and _shows_more_than_the_last(study, task),
         }
 
     questions = asked_on(study, step)
@@ -75,11 +79,15 @@ def _field_name(index: int) -> str:
     return f"choice-{index + 1}" if index else "choice"
 
 
-def _heading(task: Task) -> str:
+def heading(task: Task) -> str:
     first = task.questions[0]
     if first.preset.heading and len(task.questions) == 1:
         return _(first.preset.heading)
     return _("A few questions") if task.shows is Shows.NONE else _("Read and answer")
+
+
+def _shows_more_than_the_last(study: Study, task: Task) -> bool:
+    return any(later == task and later.exposure > earlier.exposure for earlier, later in pairwise(study.tasks))
 
 
 def _instructions(questions: Sequence[QuestionSpec]) -> str:

@@ -27,7 +27,7 @@ IN_PLACE = "HTTP_X_IN_PLACE"  # sent by volunteer.js, which swaps the next page 
 @csrf_exempt
 @volunteer_page
 def step(request: HttpRequest, token: str) -> HttpResponse:
-    volunteer = _find(token)
+    volunteer = volunteer_or_404(token)
     current = current_step(volunteer)
     if request.method != "POST" or current is None:
         return _show(request, volunteer, current)
@@ -41,7 +41,7 @@ def step(request: HttpRequest, token: str) -> HttpResponse:
     except InputError as error:
         return _show(request, volunteer, current, notice=str(error), status=400)
     if not moved:
-        volunteer = _find(token)
+        volunteer = volunteer_or_404(token)
         return _show_after_repeat(request, volunteer, current_step(volunteer), key)
     return _show(request, volunteer, current_step(volunteer)) if IN_PLACE in request.META else see_other(request.path)
 
@@ -49,7 +49,7 @@ def step(request: HttpRequest, token: str) -> HttpResponse:
 @csrf_exempt
 @volunteer_page
 def leave(request: HttpRequest, token: str) -> HttpResponse:
-    volunteer = _find(token)
+    volunteer = volunteer_or_404(token)
     back = reverse("volunteer:step", args=[token])
     guest = token != volunteer.token
     if request.POST.get("withdraw") == "yes" and not guest:
@@ -59,12 +59,13 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     context = {"title": volunteer.study.title, "guest": guest, "back": back, "link": public_link(request, back)}
     if current := current_step(volunteer):
         context |= {"step": current.key, "minutes": volunteer.study.lease_minutes}
+        context["keeps_places"] = bool(volunteer.study.annotators)
         context["from_panel"] = volunteer.study.entry == Entry.PANEL
         context["idle_minutes"] = None if volunteer.took_part else IDLE_MINUTES
     return render(request, "volunteer/leave.html", context)
 
 
-def _find(token: str) -> Volunteer:
+def volunteer_or_404(token: str) -> Volunteer:
     if volunteer := find_volunteer(token):
         return volunteer
     raise Http404
@@ -92,6 +93,8 @@ def _show(
         if current.page == Page.FEEDBACK:
             passed = volunteer.answers.filter(position=current.position - 1, value=1).exists()
         template, context = screens.step(volunteer.study, current, length=volunteer.length, passed=passed)
+        if volunteer.study.annotators:
+            context |= {"review": f"{request.path}answers/", "number": current.position + 1, "pages": volunteer.length}
     if IN_PLACE in request.META:
         context["frame"] = "volunteer/in_place.html"
     if current is None or IN_PLACE not in request.META:

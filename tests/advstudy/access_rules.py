@@ -18,7 +18,7 @@ RULES = {
     **_each(Rule(ANONYMOUS, ADMINISTRATOR), "", "front health api:schema api:docs"),
     **_each(Rule(ANONYMOUS, ANONYMOUS), "dashboard:", "login logout"),
     # The token in the address is the credential.
-    **_each(Rule(ANONYMOUS, ANONYMOUS), "volunteer:", "study invitation step leave"),
+    **_each(Rule(ANONYMOUS, ANONYMOUS), "volunteer:", "study invitation step leave review"),
     # One's own account.
     **_each(Rule(READER, READER), "dashboard:", "password tokens token_revoke"),
     **_each(
@@ -28,7 +28,7 @@ RULES = {
         home job datasets dataset dataset_text dataset_export victims runs run run_export run_compare example
         studies study study_preview study_volunteers study_item volunteer_record
         results results_examples results_patterns results_paper results_table results_archive
-        results_answers results_items results_validated results_responses
+        results_answers results_items results_validated results_responses results_agreement
         """,
     ),
     **_each(
@@ -53,7 +53,7 @@ RULES = {
         study-list study-detail study-plan study-progress study_volunteer-list volunteer-detail
         study_answer-list study_answer-export answer-list answer-export item-list item-export
         result-results result-validated result-table result-chart result-paragraph result-archive
-        result-survey result-responses
+        result-survey result-responses result-agreement
         """,
     ),
     **_each(

@@ -98,8 +98,14 @@ def test_no_other_site_can_post_with_a_signed_in_browser(world, administrator):
         for url in URLS
         if forger.post(world.paths(url, administrator.user)[0]).status_code not in (401, 403, 405)
     ]
-    # Another site cannot name the first two, and the others ignore a form that comes from one.
-    assert accepted == ["volunteer:step", "volunteer:leave", "volunteer:study", "volunteer:invitation"]
+    # Another site cannot name the first three, and the others ignore a form that comes from one.
+    assert accepted == [
+        "volunteer:step",
+        "volunteer:leave",
+        "volunteer:review",
+        "volunteer:study",
+        "volunteer:invitation",
+    ]
 
 
 def test_a_wrong_token_opens_no_volunteer_page(world, client):

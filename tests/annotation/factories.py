@@ -111,3 +111,15 @@ def fill(study, **options):
             answer(arrive(study, **options), **options)
         except NoRoom:
             return study
+
+
+def open_panel(runs=None, **settings):
+    """A small expert panel, in which three annotators judge everything."""
+    small = {"per_volunteer": {"lineup": 6, "similarity": 1}, "texts_per_method": 2, "overlap_percent": 100}
+    return open_study(
+        runs or make_runs(30), "experts", annotators=list("ABC"), **small | {"practice": False} | settings
+    )
+
+
+def annotators_of(study, **options):
+    return [join(Arrival(study, new_token(), invitation=each.token), **options) for each in study.invitations.all()]

@@ -70,7 +70,8 @@ class AnswerViewSet(StrictViewSet):
         """List answers, oldest first.
 
         Following the cursor gives each answer once, however many arrive meanwhile. A pseudonym or a source number
-        means something only within its study. Survey answers and free text are a study's `responses`.
+        means something only within its study. Survey answers and free text are a study's `responses`. An annotator's
+        correction comes as a new row, which replaces the one with its `study`, `rater`, `position` and `task`.
         """
         page: Any = self.paginate_queryset(self.get_queryset())
         return self.get_paginated_response(answer_rows(page, texts=self.query["texts"]).dicts())

@@ -15,6 +15,7 @@ from advstudy.downloads import chart_export, study_file, table_file
 from annotation.analysis.schema import Report
 from annotation.models import Kind, Study
 from annotation.reports import surveys, typesetting
+from annotation.reports.agreement import ExpertReport, expert_report
 from annotation.reports.archive import export_archive
 from annotation.reports.charts.results import report_charts
 from annotation.reports.exports import item_rows, response_rows, validated_rows
@@ -77,6 +78,12 @@ class ResultViewSet(LaunchedStudyViewSet):
         study, key = self.get_object(), self.query.get("split")
         split = surveys.split_reports(study, key) if key else {}
         return Response(SurveyReport(simulated=study.simulated, questions=surveys.survey_results(study), split=split))
+
+    @extend_schema(responses={200: ExpertReport} | CONFLICT)
+    @action(detail=True)
+    def agreement(self, request: Request, pk: int) -> Response:
+        """Read an expert panel's progress, the agreement between each pair, and the disagreements."""
+        return Response(expert_report(self.get_object()))
 
     @extend_schema(responses={200: Iterable[ResponseRow]} | CONFLICT, tags=["Answers"])
     @action(detail=True, url_path="responses.<slug:extension>")

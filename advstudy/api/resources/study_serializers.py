@@ -55,6 +55,9 @@ class StudyChangesSerializer(serializers.ModelSerializer):
         required=False,
         help_text="All of your own. An entry with a ready-made key changes that question in the keys given.",
     )
+    annotators = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Two to five names, for the template `experts`."
+    )
     class_names = _wording(help_text="Label -> what people see.")
     questions = _wording(help_text="By task. Tasks left out stay as they are.")
     task_instructions = _wording(help_text="By task. Tasks left out stay as they are.")
@@ -95,6 +98,7 @@ class StudySerializer(ReadOnlySerializer):
     class_names = serializers.DictField(child=serializers.CharField())
     questions = serializers.DictField(child=serializers.CharField())
     task_instructions = serializers.DictField(child=serializers.CharField())
+    annotators = serializers.ListField(child=serializers.CharField(), help_text="Of an expert panel.")
     own_questions = QuestionSerializer(many=True, help_text="With the ready-made ones that were changed.")
 
     class Meta:
@@ -103,6 +107,7 @@ class StudySerializer(ReadOnlySerializer):
             *("id", "name", "state", "simulated", "launching", "runs", "methods", "created_at", "launched_at"),
             *("closed_at", "planned_volunteers", "planned_answers", "planned_seconds", "labels", "lowercased"),
             *("respaced", "simulation", "entry", "panel_parameter", "lease_minutes", *Study.DESIGN, *Study.WORDING),
+            "annotators",
         )
 
 

@@ -62,7 +62,7 @@ class InvitationSerializer(ReadOnlySerializer):
 
     class Meta:
         model = Invitation
-        fields = ("id", "link", "used")
+        fields = ("id", "link", "used", "name")
 
     def get_link(self, invitation: Invitation) -> str:
         return invitation_link(self.context["request"], invitation.token)

@@ -2,12 +2,13 @@
 
 from django.urls import include, path
 
-from advstudy.dashboard.results import downloads, examples, overview, runs, volunteers
+from advstudy.dashboard.results import agreement, downloads, examples, overview, runs, volunteers
 
 study_pages = [
     path("", overview.results, name="results"),
     path("examples/", examples.examples, name="results_examples"),
     path("patterns/", examples.patterns, name="results_patterns"),
+    path("agreement/", agreement.agreement, name="results_agreement"),
     path("paper/", downloads.paper, name="results_paper"),
     path("table.<slug:extension>", downloads.table, name="results_table"),
     path("archive.zip", downloads.archive, name="results_archive"),

@@ -10,15 +10,21 @@ from django.utils.html import format_html
 from django.utils.text import normalize_newlines
 
 from annotation.models import Study
-from annotation.models.validators import LONGEST_LABEL, LONGEST_WORDING, MOST_PER_TASK
+from annotation.models.validators import LONGEST_LABEL, LONGEST_WORDING, MOST_PER_ANNOTATOR, MOST_PER_TASK
+from annotation.questions.measures import QuestionRole
 from annotation.questions.ready_made import READY_MADE, STANDARD
 from annotation.views.numbers import whole_number
 from attacks.models import Run, Status
 
 RUNS_OFFERED = 40
-RESHAPED = ("per_volunteer", "class_names", *Study.QUESTIONS)
+RESHAPED = ("per_volunteer", "class_names", "annotators", *Study.QUESTIONS)
+NOT_FOR_EXPERTS = (
+    *("volunteer_limit", "every_variant", "instructed_checks", "identical_pairs", "failures_allowed"),
+    *("entry", "lease_minutes", "panel_parameter", *Study.EXITS),
+)
 SECTIONS = {
     "size": ("answers_per_item", "texts_per_method", "volunteer_limit", "max_words"),
+    "experts": ("annotators", "overlap_percent"),
     "sampling": ("other_percent", "seed"),
     "switches": ("highlight", "practice", "every_variant"),
     "checks": ("instructed_checks", "identical_pairs", "failures_allowed"),
@@ -28,6 +34,14 @@ SECTIONS = {
     "entry": ("entry", "lease_minutes"),
     "panel": ("panel_parameter", *Study.EXITS),
 }
+
+
+class LinesField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
 class RunsField(forms.ModelMultipleChoiceField):
@@ -41,7 +55,7 @@ class RunsField(forms.ModelMultipleChoiceField):
 class StudyForm(forms.Form):
     def __init__(self, data: Any = None, *, study: Study, runs: Iterable[int] = ()) -> None:
         super().__init__(data)
-        self.frozen = study.frozen
+        self.frozen, self._study = study.frozen, study
         self._counted = [question for question in study.question_list if question.leads_a_task]
         self._more_counts = [f"count_{question.key}" for question in self._counted if question.key not in STANDARD]
         self._points = [f"point_{point}" for point in range(1, len(study.scale) + 1)]
@@ -53,6 +67,21 @@ class StudyForm(forms.Form):
             field.show_hidden_initial = False
         if not self.frozen:
             self._add_design_fields(study, list(runs))
+            self._fit_to_annotators(study)
+
+    def _fit_to_annotators(self, study: Study) -> None:
+        """Only an expert panel has the fields for one, and it lacks those that would do nothing there."""
+        if not study.annotators:
+            del self.fields["overlap_percent"]
+            return
+        self.fields["annotators"] = LinesField(
+            help_text="Two to five names, one to a line.", initial=study.annotators, widget=forms.Textarea({"rows": 5})
+        )
+        for name in NOT_FOR_EXPERTS:
+            self.fields.pop(name, None)
+        if meaning := study.questionnaire.with_role(QuestionRole.MEANING):
+            rated = study.questionnaire.task_of(meaning.code).name
+            self.fields[f"count_{rated}"].help_text = "0 leaves it out. Otherwise the texts per method decide."
 
     def _add_design_fields(self, study: Study, runs: list[int]) -> None:
         self.fields["consent"].widget.attrs["rows"] = 9
@@ -69,7 +98,7 @@ class StudyForm(forms.Form):
                 initial=study.per_volunteer.get(question.key, 0),
                 required=False,
                 min_value=0,
-                max_value=MOST_PER_TASK,
+                max_value=MOST_PER_ANNOTATOR if study.annotators else MOST_PER_TASK,
             )
         for name in STANDARD:
             title = READY_MADE[name].title
@@ -111,6 +140,8 @@ class StudyForm(forms.Form):
         settings = {name: value for name, value in data.items() if name in Study.SETTINGS}
         if self.frozen:
             return settings
+        if self._study.annotators:
+            settings |= {name: getattr(self._study, name) for name in NOT_FOR_EXPERTS}
         return settings | {
             "per_volunteer": {q.key: count for q in self._counted if (count := data[f"count_{q.key}"])},
             "questions": {name: data[f"question_{name}"] for name in STANDARD},

@@ -10,8 +10,9 @@ from advstudy.dashboard.pages import page_of
 from advstudy.dashboard.studies.questions import listed_questions
 from annotation.design.plan import plan_study
 from annotation.models import Study
+from annotation.reports.agreement import annotator_progress
 from annotation.services.progress import filled_places, tally
-from annotation.views.links import entry_link
+from annotation.views.links import entry_link, invitation_link
 from attacks.errors import InputError
 from attacks.formats.cautions import victim_warnings
 
@@ -49,6 +50,9 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         "invitations": study.invitations.count(),
         "invitations_used": study.invitations.exclude(volunteer=None).count(),
     }
+    if study.annotators and not study.simulated:
+        links = [invitation_link(request, invitation.token) for invitation in study.invitations.all()]
+        context["annotators"] = list(zip(annotator_progress(study), links, strict=True))
     return render(request, "dashboard/studies/launched.html", context)
 
 

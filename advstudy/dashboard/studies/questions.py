@@ -12,7 +12,7 @@ from advstudy.dashboard.access import researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.studies.actions import on_study
 from annotation.models import Study
-from annotation.models.validators import MOST_PER_TASK
+from annotation.models.validators import MOST_PER_ANNOTATOR
 from annotation.questions import KINDS
 from annotation.questions.base import QuestionSpec, Shows, SurveyTime
 from annotation.questions.definitions import FIELDS, LONGEST, define, definition_of
@@ -52,7 +52,7 @@ class QuestionForm(forms.Form):
         initial=6,
         required=False,
         min_value=0,
-        max_value=MOST_PER_TASK,
+        max_value=MOST_PER_ANNOTATOR,
         help_text="If it has a page of its own.",
     )
     instructions = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}))

@@ -1,0 +1,72 @@
+"""The layout of an expert panel, whose size is its number of annotators.
+
+They rate meaning last, and may then meet a source in several variants. Before that they meet each source once.
+"""
+
+from collections import Counter
+from itertools import cycle, islice
+
+from annotation.design.layout import Quotas, StudyLayout, versions_shown
+from annotation.design.sampling import Sampler, VariantRow, Version
+from annotation.models import Study
+from annotation.models.validators import MOST_PER_ANNOTATOR
+from annotation.questions.measures import QuestionRole
+from annotation.questions.tasks import Task
+from attacks.errors import InputError
+
+
+def lay_out_for_experts(study: Study, per_annotator: dict[Task, int], sampler: Sampler) -> StudyLayout:
+    once = {task: count for task, count in per_annotator.items() if not study.may_repeat_sources(task)}
+    if (asked := sum(once.values())) > sampler.most_shared_rows:
+        raise InputError(
+            f"Each annotator is to judge {asked:,} texts from different sources before the ratings, but only "
+            f"{sampler.most_shared_rows:,} that every method flipped are left. Ask less, or attack more texts first."
+        )
+    quotas: Quotas = {}
+    unused = iter(sampler.rows(asked, other_percent=0))
+    # Validity needs labels for the variants that are rated, and those are the first rows.
+    for task in sorted(once, key=lambda task: not task.with_role(QuestionRole.LABEL)):
+        quotas[task] = _each_source_once(study, task, list(islice(unused, once[task])))
+    for task in per_annotator.keys() - once.keys():
+        quotas[task] = _every_variant(study, task, sampler)
+
+    by_method = Counter((task, version.method) for task in quotas for version in quotas[task])
+    texts = max(count for (_, method), count in by_method.items() if method is not None)
+    layout = StudyLayout({task: quotas[task] for task in per_annotator}, len(study.annotators), texts)
+    if (each := layout.places // layout.volunteers) > MOST_PER_ANNOTATOR:
+        raise InputError(
+            f"Each annotator would judge {each:,} texts, and {MOST_PER_ANNOTATOR:,} is the most.", "texts_per_method"
+        )
+    return layout
+
+
+def _every_variant(study: Study, task: Task, sampler: Sampler) -> Counter[Version]:
+    if task.with_role(QuestionRole.DETECTION):
+        raise InputError("Annotators meet a source again when rating meaning, so ask for detection on another page.")
+    most = sampler.most_rows if study.other_percent else sampler.most_shared_rows
+    if not most:
+        raise InputError("No source that every method flipped is left.")
+    rows = sampler.rows(min(most, study.texts_per_method or most), other_percent=study.other_percent)
+    common = len(rows) * study.overlap_percent // 100
+    return Counter(
+        {
+            version: len(study.annotators) if number < common else study.answers_per_item
+            for number, row in enumerate(rows)
+            for version in row
+        }
+    )
+
+
+def _each_source_once(study: Study, task: Task, rows: list[VariantRow]) -> Counter[Version]:
+    """A source has a seat for each annotator, and gives them all one version or shares several out among them."""
+    annotators, round_length = len(study.annotators), len(versions_shown(task, rows[0], 0))
+    common = len(rows) * study.overlap_percent // 100 // round_length * round_length
+    quotas: Counter[Version] = Counter()
+    for part, answers in (rows[:common], annotators), (rows[common:], study.answers_per_item):
+        seats = [row for row in part for _ in range(annotators // answers)]
+        # Only whole rounds of the versions, so that no method has more answers than another.
+        for row, turn in zip(seats[: len(seats) // round_length * round_length], cycle(range(round_length))):
+            quotas[versions_shown(task, row, 0)[turn]] += answers
+    if quotas.total() < annotators:
+        raise InputError(f"{task.short_title} needs at least {round_length} texts for each annotator.")
+    return quotas
