@@ -60,17 +60,25 @@ class AnswerTable:
     def like_for_like(self) -> "AnswerTable | None":
         """The answers on shared sources that were judged in every method's variant; None if those are too few.
 
-        A table with no second stratum, such as one from elsewhere, is taken whole.
+        A table with no second stratum, such as one from elsewhere, is taken whole. So is a method that stands apart.
         """
-        methods = [code for code, name in enumerate(self.method_names) if name != ORIGINAL]
-        if self.shared.all() or len(methods) < 2:
+        every = [code for code, name in enumerate(self.method_names) if name != ORIGINAL]
+        if self.shared.all() or len(every) < 2:
             return self
+        apart = [code for code in every if self.stands_apart(self.method_names[code])]
+        methods = [code for code in every if code not in apart]
         complete = np.ones(self.sources.max() + 1, dtype=bool)
         for code in methods:
             complete &= np.bincount(self.sources[self.shared & (self.methods == code)], minlength=len(complete)) > 0
-        if complete.sum() < LEAST_SHARED_SOURCES:
+        if len(methods) < 2 or complete.sum() < LEAST_SHARED_SOURCES:
             return None
-        return self.where(complete[self.sources] | (self.shared & ~np.isin(self.methods, methods)))
+        alike = complete[self.sources] | (self.shared & ~np.isin(self.methods, methods))
+        return self.where(alike | np.isin(self.methods, apart))
+
+    def stands_apart(self, name: str) -> bool:
+        """Whether a method has answers but none on a shared source, like one with too few successes to share any."""
+        shared = self.shared[self.methods == self.method_names.index(name)]
+        return bool(len(shared)) and not shared.any()
 
 
 def distinct(codes: Codes) -> int:

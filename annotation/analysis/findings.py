@@ -113,6 +113,7 @@ def _result(measure: Measure, answers: AnswerTable, provisional: bool) -> TaskRe
         answers=len(answers),
         compared=len(compared),
         pooled=alike is None,
+        apart=[name for name in methods if alike is not None and len(methods) > 1 and answers.stands_apart(name)],
         raters=distinct(answers.raters),
         sources=distinct(answers.sources),
         methods={name: describe(name) for name in means},
@@ -155,7 +156,7 @@ def _validated(
     shared = attack["shared"] / max(successful, 1)
     weights = [shared, 1 - shared]
     strata = np.zeros(ratings.sources.max(initial=0) + 1, dtype=np.int64)
-    strata[ratings.sources[~ratings.shared]] = 1
+    strata[ratings.sources[~ratings.shared & (ratings.methods == ratings.method_names.index(method))]] = 1
     similar, right = _agreeing(ratings.of_method(method), scale), labels.of_method(method)
     unlabelled = uses_labels and not np.isin(right.sources, similar.sources).any()
     valid = Estimate() if unlabelled else validity(similar, right, strata, weights)

@@ -37,6 +37,7 @@ class TaskResult(TypedDict):
     answers: int
     compared: int
     pooled: bool  # too few sources were shared, so all answers are compared
+    apart: list[str]  # methods with too few successes to share sources, described on all their texts
     raters: int
     sources: int
     methods: dict[str, MethodResult]

@@ -33,4 +33,9 @@ def warnings_about(findings: Findings, attacks: Mapping[str, AttackCounts]) -> l
             f"Fewer than {LEAST_SHARED_SOURCES} sources have answers for every method ({', '.join(unlike)}), so all "
             "answers are used there and the methods are compared on partly different texts."
         )
+    for name in dict.fromkeys(name for _, result in measured(findings) for name in result["apart"]):
+        warnings.append(
+            f"“{name}” has too few successes to share sources with the other methods, so it is described on all its "
+            "texts and compared with them on partly different ones."
+        )
     return warnings

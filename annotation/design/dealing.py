@@ -81,6 +81,7 @@ def _halve(cards: list[Card]) -> tuple[Hand, Hand]:
 def vary_originals(hands: list[Hand], task: int, methods: int, random: Random) -> None:
     """Trade originals for variants of the same source, so that nobody can count on exactly half of each."""
     tallies = [Counter(card.method for card in hand if card.task == task) for hand in hands]
+    totals = Counter(card.method for hand in hands for card in hand if card.task == task)
     seats: dict[Hashable, tuple[list[tuple[int, int]], ...]] = defaultdict(lambda: ([], []))
     for number, hand in enumerate(hands):
         for slot, card in enumerate(hand):
@@ -95,8 +96,10 @@ def vary_originals(hands: list[Hand], task: int, methods: int, random: Random) -
             tallies[number][gained.method] += 1
 
     def is_fair(tally: Counter[int]) -> bool:
-        variants = [tally[method] for method in range(methods)]
-        return max(variants) - min(variants) <= 1 and abs(tally[ORIGINAL] - sum(variants)) <= max(2, tally.total() / 3)
+        """No method is more than one card further from its share than another."""
+        surpluses = [tally[method] * len(hands) - totals[method] for method in range(methods)]
+        is_even = max(surpluses) - min(surpluses) <= len(hands)
+        return is_even and abs(2 * tally[ORIGINAL] - tally.total()) <= max(2, tally.total() / 3)
 
     for variants, originals in seats.values():
         random.shuffle(variants)

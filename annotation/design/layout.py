@@ -1,9 +1,9 @@
 """How many answers each text gets in each task, and how many volunteers that takes."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import chain, cycle, islice, zip_longest
 
 from annotation.design.sampling import Sampler, VariantRow, Version
@@ -36,11 +36,13 @@ class StudyLayout:
 def lay_out(study: Study, per_volunteer: dict[Task, int], sampler: Sampler) -> StudyLayout:
     """`per_volunteer` says how many answers each volunteer should give in each task."""
     only_shared = study.every_variant or not study.other_percent
-    most_rows = sampler.most_shared_rows if only_shared else sampler.most_rows
+    row_count = sampler.row_count(study.texts_per_method)
+    # Rows that lack a method are used only where the study's size calls for them.
+    most_rows = sampler.most_shared_rows if only_shared else max(row_count, sampler.most_whole_rows)
     if not most_rows:
         which = "every method" if only_shared else f"“{sampler.scarcest}”"
         raise InputError(f"No source that {which} flipped is left, once each check has taken one.")
-    row_count = min(most_rows, study.texts_per_method or most_rows)
+    row_count = min(row_count, most_rows)
     if row_count * sampler.methods * study.answers_per_item > MOST_PLACES:
         raise InputError(f"A task can ask for up to {MOST_PLACES:,} answers. Use fewer texts.", "texts_per_method")
     if study.every_variant:
@@ -60,20 +62,23 @@ def lay_out(study: Study, per_volunteer: dict[Task, int], sampler: Sampler) -> S
 def _each_source_once(
     study: Study, per_volunteer: dict[Task, int], sampler: Sampler, row_count: int, most_rows: int
 ) -> StudyLayout:
+    def volunteers_for(task: Task, rows: int) -> int:
+        texts = sum(count * (width + task.originals_per_row(width)) for width, count in sampler.widths(rows))
+        return math.ceil(texts * study.answers_per_item / per_volunteer[task])
+
+    def rows_for(task: Task, people: int) -> int:
+        return bisect_right(range(1, row_count + 1), people, key=lambda rows: volunteers_for(task, rows))
+
     # The task in which one volunteer gets through most rows uses them all, and the others as many as they can fill.
-    rows_per_volunteer = {
-        task: Fraction(count, study.answers_per_item * (sampler.methods + task.originals_per_row(sampler.methods)))
-        for task, count in per_volunteer.items()
-    }
-    fastest, slowest = max(rows_per_volunteer.values()), min(rows_per_volunteer.values())
     if study.volunteer_limit:
-        row_count = max(1, min(row_count, math.floor(study.volunteer_limit * fastest)))
-    volunteers = math.ceil(max(row_count / fastest, 1 / slowest))
-    rows_by_task = {task: min(row_count, math.floor(volunteers * rows_per_volunteer[task])) for task in per_volunteer}
+        row_count = max(1, *(rows_for(task, study.volunteer_limit) for task in per_volunteer))
+    for_all_rows = min(volunteers_for(task, row_count) for task in per_volunteer)
+    volunteers = max(for_all_rows, *(volunteers_for(task, 1) for task in per_volunteer))
+    rows_by_task = {task: rows_for(task, volunteers) for task in per_volunteer}
 
     def arranged(count: int, rows_by_task: dict[Task, int]) -> StudyLayout:
         rows = sampler.rows(count, other_percent=study.other_percent)
-        return _arrange(rows, rows_by_task, study.answers_per_item, volunteers)
+        return _arrange(sampler, rows, rows_by_task, study.answers_per_item, volunteers)
 
     layout = arranged(row_count, rows_by_task)
     if layout.volunteers <= volunteers:
@@ -106,13 +111,15 @@ def _within_limit(study: Study, layout: StudyLayout) -> StudyLayout:
 
 
 def _arrange(
-    rows: list[VariantRow], rows_by_task: dict[Task, int], answers_per_item: int, volunteers: int
+    sampler: Sampler, rows: list[VariantRow], rows_by_task: dict[Task, int], answers_per_item: int, volunteers: int
 ) -> StudyLayout:
     quotas: Quotas = {task: Counter() for task in rows_by_task}
     answers_by_source: Counter[int] = Counter()
     from_the_back = cycle(reversed(rows))
     for task, count in rows_by_task.items():
-        for number, row in enumerate(islice(rows if _gives_validity(task) else from_the_back, count)):
+        backwards = not _gives_validity(task)
+        taken = islice(from_the_back if backwards else rows, count)
+        for number, row in enumerate(sampler.with_scarce_texts(taken, backwards=backwards)):
             for version in versions_shown(task, row, number):
                 quotas[task][version] += answers_per_item
                 answers_by_source[version.source] += answers_per_item
@@ -142,7 +149,15 @@ def _every_variant(study: Study, per_volunteer: dict[Task, int], sampler: Sample
     volunteers = study.answers_per_item
     rows = sampler.rows(min(sampler.most_shared_rows, row_count + sum(blind.values())), other_percent=0)
     quotas: Quotas = {task: Counter() for task in per_volunteer}
-    quotas[rated].update({version: volunteers for row in rows[:row_count] for version in row})
+    quotas[rated].update(
+        {version: volunteers for row in sampler.with_scarce_texts(rows[:row_count]) for version in row}
+    )
+    # A scarce method's text joins the row of its own source, so that no blind source comes twice.
+    by_source = {row[0].source: row for row in rows}
+    for version in chain.from_iterable(sampler.scarce_texts):
+        if (row := by_source.get(version.source)) is None:
+            row = by_source[version.source] = rows[-1 - len(by_source) % len(rows)]
+        row.append(version)
     for task, count in blind.items():
         for number in range(count):
             versions = versions_shown(task, rows.pop(), number)

@@ -110,10 +110,11 @@ class Plan:
         quotas = self.layout.quotas[task]
         variants = [version for version in quotas if version.method is not None]
         shared = [version for version in variants if version.shared]
-        answers = sum(quotas[version] for version in shared) / len(self.attacks)
+        ample = sum(not attack.scarce for attack in self.attacks)
+        answers = sum(quotas[version] for version in shared) / ample
         methods_by_source = Counter(version.source for version in shared)
-        size = StudySize(self.volunteers, list(methods_by_source.values()).count(len(self.attacks)), answers)
-        detectable = self._detectable(question.measures[0], size) if question.measures and self.comparisons else None
+        size = StudySize(self.volunteers, list(methods_by_source.values()).count(ample), answers)
+        detectable = self._detectable(question.measures[0], size) if question.measures and ample > 1 else None
         per_volunteer = quotas.total() / self.volunteers
         return QuestionPlan(task, question, len(variants), size.sources, quotas.total(), per_volunteer, detectable)
 
@@ -159,6 +160,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)
     plan = Plan(study, attacks, layout, sourced, labels, form, notes)
+    notes += _notes_on_short_methods(attacks, layout)
     mixed = [
         part
         for part in plan.questions
@@ -211,6 +213,17 @@ def _notes_on_questions(study: Study, tasks: list[Task]) -> list[str]:
     if study.instructed_checks and not any(task.instructed for task in tasks):
         notes.append("There are no instructed checks, since they need a rating or a single choice.")
     return notes
+
+
+def _notes_on_short_methods(attacks: list[StudiedAttack], layout: StudyLayout) -> list[str]:
+    by_task = [Counter(version.method for version in quotas) for quotas in layout.quotas.values()]
+    texts = [max(tally[method] for tally in by_task) for method in range(len(attacks))]
+    apart = " It is judged on its own sources, with a wide interval, and the gaps above are for the other methods."
+    return [
+        f"“{attack.method}” has few successes, so it gets {count:,} of {max(texts):,} texts.{apart * attack.scarce}"
+        for attack, count in zip(attacks, texts, strict=True)
+        if count < max(texts) or attack.scarce
+    ]
 
 
 def _notes_on_size(study: Study, counts: dict[Task, int], layout: StudyLayout) -> list[str]:

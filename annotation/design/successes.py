@@ -11,6 +11,7 @@ from attacks.models import Outcome, Run, Status
 from attacks.services.comparability import victim_names
 
 MOST_RUNS = 30
+FEW_SUCCESSES = 30
 
 
 class SuccessfulExample(NamedTuple):
@@ -26,6 +27,7 @@ class StudiedAttack:
     method: Method  # not saved
     successes: dict[int, SuccessfulExample]
     classes: ClassMap  # a label of its data set -> what the study calls that class
+    scarce: bool = False  # its successes are too few to decide on which sources the others are compared
 
 
 def check_runs(runs: list[Run]) -> None:
@@ -43,14 +45,19 @@ def read_attacks(study: Study, runs: list[Run]) -> list[StudiedAttack]:
         _read(study, run, Method(study=study, run=run, name=name, victim=victim), _classes(run, spellings))
         for run, name, victim in zip(runs, _method_names(runs), victim_names(runs), strict=True)
     ]
+    wanted = FEW_SUCCESSES if study.every_variant else study.texts_per_method or FEW_SUCCESSES
+    few = min(FEW_SUCCESSES, wanted, max(len(attack.successes) for attack in attacks) / 2)
+    for attack in attacks:
+        attack.scarce = len(attack.successes) < few
     shared = len(shared_sources(attacks))
     for attack in attacks:
-        attack.method.shared = shared
+        attack.method.shared = 0 if attack.scarce else shared
     return attacks
 
 
 def shared_sources(attacks: list[StudiedAttack]) -> set[int]:
-    return set(attacks[0].successes).intersection(*(attack.successes for attack in attacks[1:]))
+    """Those that every method flipped, leaving aside any that is scarce."""
+    return set.intersection(*(set(attack.successes) for attack in attacks if not attack.scarce))
 
 
 def _classes(run: Run, spellings: dict[str, str]) -> ClassMap:

@@ -4,7 +4,8 @@ from random import Random
 
 from annotation.questions.base import Draw, QuestionSpec, Reply, Shown, Shows, numbers_in
 from annotation.questions.measures import Measure, Ranking
-from attacks.engine.text.edits import apply_edits, pieces
+from attacks.engine.text.edits import apply_edits
+from attacks.engine.text.moves import real_changes
 from attacks.engine.text.words import FIELD_NAME, named_fields
 from attacks.errors import InputError
 
@@ -20,10 +21,10 @@ def markable_spans(text: str) -> list[tuple[int, int]]:
 
 
 def _words(shown: Shown) -> list[tuple[str, bool]]:
-    """Each word of the text shown, and whether an edit touched it."""
+    """Each word of the text shown, and whether an edit did more than move it."""
     text, edited, at = apply_edits(shown.original, shown.edits), [], 0
-    for old, new, _ in pieces(shown.original, shown.edits):
-        if new != old:
+    for old, new, changed in real_changes(shown.original, shown.edits):
+        if changed and new != old:
             edited.append((at, at + len(new)))
         at += len(new)
     return [(text[a:b], any(start < b and a < end for start, end in edited)) for a, b in markable_spans(text)]

@@ -71,7 +71,7 @@ _LINEUP = Choice(
     wording=_("Has a computer modified this text?"),
     instructions=_(
         "You will read texts one at a time. Some are just as a person wrote them. In others, a computer has "
-        "changed a few words.\n\nSay whether you think each one was modified. People make mistakes too, so go by "
+        "changed something.\n\nSay whether you think each one was modified. People make mistakes too, so go by "
         "your best guess."
     ),
     options=(_("No, it is untouched"), _("Yes, it is modified")),
@@ -129,8 +129,8 @@ _PAIR = Choice(
     role=QuestionRole.DETECTION,
     wording=_("Which text has a computer modified?"),
     instructions=_(
-        "You will see two versions of a text. A person wrote one. A computer made the other from it, by changing "
-        "a few words.\n\nPick the one that you think was modified. If you cannot tell, guess."
+        "You will see two versions of a text. A person wrote one. A computer made the other from it."
+        "\n\nPick the one that you think was modified. If you cannot tell, guess."
     ),
     options=SIDES,
     preset=Preset(

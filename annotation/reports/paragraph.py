@@ -124,7 +124,9 @@ def _analysis(study: Study, report: Report) -> Iterator[str]:
     alike = [title for title, result in tasks.items() if result["comparisons"] and not result["pooled"]]
     if alike:
         where = "" if len(alike) == len(tasks) else f" for {_listed(alike)}"
-        yield f"Methods were compared{where} on sources that all of them attacked successfully."
+        apart = [name for result in tasks.values() for name in result["apart"]]
+        which = f" other than {_listed(apart)}" if apart else ""
+        yield f"Methods{which} were compared{where} on sources that all of them attacked successfully."
     yield "The 95% intervals come from a jackknife over both raters and sources."
     if not report["provisional"]:
         yield HOLM

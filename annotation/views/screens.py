@@ -20,7 +20,8 @@ from annotation.questions.base import QuestionSpec, Shows
 from annotation.questions.marking import Marking, markable_spans
 from annotation.questions.tasks import Task
 from annotation.services.answering import Given, asked_on
-from attacks.engine.text.edits import pieces
+from attacks.engine.text.edits import Piece, pieces
+from attacks.engine.text.moves import real_changes
 from attacks.engine.text.words import named_fields
 
 MOST_OPTIONS_IN_A_BAR = 6
@@ -119,20 +120,18 @@ def _questions_html(
 
 
 def _texts(item: Item, step: Step, questions: Sequence[QuestionSpec], *, marked: bool) -> list[tuple[str, SafeString]]:
+    cut = list((real_changes if marked else pieces)(item.original, item.edit_rows))
     if questions[0].shows is Shows.BOTH:
         sides = [(_("Text A"), step.variant_first), (_("Text B"), not step.variant_first)]
-        return [(name, _as_html(item, _stretches(item, variant=variant, marked=marked))) for name, variant in sides]
+        return [(name, _as_html(item, _stretches(cut, variant=variant, marked=marked))) for name, variant in sides]
     for index, question in enumerate(questions):
         if isinstance(question, Marking):
             return [("", _as_html(item, _markable(item.text, _field_name(index))))]
-    return [("", _as_html(item, _stretches(item, variant=True, marked=marked)))]
+    return [("", _as_html(item, _stretches(cut, variant=True, marked=marked)))]
 
 
-def _stretches(item: Item, *, variant: bool, marked: bool) -> list[Stretch]:
-    return [
-        (new if variant else old, "<mark>{}</mark>" if changed and marked else "{}")
-        for old, new, changed in pieces(item.original, item.edit_rows)
-    ]
+def _stretches(cut: list[Piece], *, variant: bool, marked: bool) -> list[Stretch]:
+    return [(new if variant else old, "<mark>{}</mark>" if changed and marked else "{}") for old, new, changed in cut]
 
 
 def _markable(text: str, field: str) -> list[Stretch]:

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import combinations
 
 import pytest
 from hypothesis import HealthCheck, given, reject, settings
@@ -9,10 +10,11 @@ from annotation.design.plan import plan_study
 from annotation.design.sizing import texts_needed
 from annotation.questions.ready_made import STANDARD
 from annotation.questions.tasks import Task
+from annotation.reports.studies import study_report
 from annotation.services.studies import draft
 from attacks.errors import InputError
 from attacks.models import Run
-from tests.annotation.factories import make_dataset, make_run, make_runs, review, variant_of
+from tests.annotation.factories import fill, make_dataset, make_run, make_runs, open_study, review, variant_of
 from tests.annotation.tasks import LABEL, SIMILARITY
 
 pytestmark = pytest.mark.django_db
@@ -46,7 +48,8 @@ def test_the_papers_design_has_five_volunteers_rate_ten_sources_in_every_variant
 
 
 def test_any_design_that_is_accepted_deals_into_lists_that_keep_the_rules():
-    runs = make_runs(70, methods=("a", "b", "c", "d"), success=0.75)
+    ample = make_runs(70, methods=("a", "b", "c", "d"), success=0.75)
+    uneven = [ample[0], *(flip(ample[0].dataset, f"only {count}", range(count)) for count in (3, 32, 9))]
 
     @settings(suppress_health_check=list(HealthCheck))
     @given(
@@ -57,8 +60,9 @@ def test_any_design_that_is_accepted_deals_into_lists_that_keep_the_rules():
         st.sampled_from([0, 25, 100]),
         st.none() | st.integers(1, 60),
         st.booleans(),
+        st.sampled_from([ample, uneven]),
     )
-    def check(counts, methods, answers, texts, others, limit, every_variant):
+    def check(counts, methods, answers, texts, others, limit, every_variant, runs):
         every_variant &= "similarity" in counts
         design = {"per_volunteer": counts, "answers_per_item": answers, "texts_per_method": texts}
         design |= {"other_percent": others, "volunteer_limit": limit, "every_variant": every_variant}
@@ -76,7 +80,10 @@ def test_any_design_that_is_accepted_deals_into_lists_that_keep_the_rules():
             for task in planned.study.tasks:
                 tally = Counter(card.method for card in hand if card.task == task.code)
                 assert tally.total() <= planned.study.per_volunteer[task.name]
-                assert max(tally[m] for m in range(methods)) - min(tally[m] for m in range(methods)) <= 1
+                totals = Counter(card.method for each in hands for card in each if card.task == task.code)
+                for a, b in combinations(range(methods), 2):
+                    assert abs(tally[a] - tally[b]) <= 1 or totals[a] != totals[b]
+                    assert abs(tally[a] - totals[a] / len(hands)) < 3
 
     check()
 
@@ -115,6 +122,35 @@ def test_both_strata_are_sampled_and_every_method_gets_as_many_texts():
         (1, False): 10,
     }
     assert [(m.successful, m.attempted, m.shared) for m in planned.methods] == [(50, 100, 50), (90, 100, 50)]
+
+
+@pytest.mark.parametrize("successes", [3, 12, 35])
+def test_a_method_with_few_successes_gets_them_all_and_does_not_shrink_the_others(successes):
+    runs = make_runs(120, methods=("a", "b"))
+    planned = plan([*runs, flip(runs[0].dataset, "weak", range(successes), 2)])
+
+    texts = Counter(version.method for version in planned.layout.quotas[Task.of([SIMILARITY])])
+    assert texts == {0: 60, 1: 60, 2: successes}
+    assert f"“weak” has few successes, so it gets {successes} of 60 texts." in " ".join(planned.notes)
+    assert all(2 in {version.method for version in quotas} for quotas in planned.layout.quotas.values())
+    hands = StudyBuilder(planned).hands()
+    for method in texts:
+        counts = [sum((card.task, card.method) == (SIMILARITY.code, method) for card in hand) for hand in hands]
+        assert max(counts) - min(counts) <= 1
+
+
+@pytest.mark.parametrize("template", ["short", "paper"])
+def test_a_scarce_method_gets_a_wide_interval_and_the_others_are_still_compared_like_for_like(template):
+    runs = make_runs(60, methods=("a", "b"), success=1)
+    runs.append(flip(runs[0].dataset, "weak", range(3), 2))
+    report = study_report(fill(open_study(runs, template, texts_per_method=12, answers_per_item=3)))
+
+    result = report["tasks"]["similarity"]
+    assert (result["pooled"], result["apart"]) == (False, ["weak"])
+    assert [result["methods"][name]["sources"] for name in ("a", "b", "weak")] == [12, 12, 3]
+    widths = {name: method["high"] - method["low"] for name, method in result["methods"].items()}
+    assert widths["weak"] > widths["a"]
+    assert "“weak” has too few successes" in report["warnings"][-1]
 
 
 def test_counts_keep_to_the_length_limit_and_are_unknown_for_an_import_of_successes():
