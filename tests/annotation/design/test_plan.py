@@ -153,6 +153,14 @@ def test_a_scarce_method_gets_a_wide_interval_and_the_others_are_still_compared_
     assert "“weak” has too few successes" in report["warnings"][-1]
 
 
+def test_an_expert_panel_rates_all_the_texts_of_a_scarce_method():
+    runs = make_runs(120, methods=("a", "b"), success=1)
+    planned = plan([*runs, flip(runs[0].dataset, "weak", range(3), 2)], "experts")
+
+    assert Counter(v.method for v in planned.layout.quotas[Task.of([SIMILARITY])]) == {0: 100, 1: 100, 2: 3}
+    assert sum(map(len, StudyBuilder(planned).hands())) == planned.layout.places
+
+
 def test_counts_keep_to_the_length_limit_and_are_unknown_for_an_import_of_successes():
     dataset = make_dataset([review(number, words=20 if number % 2 else 200) for number in range(100)])
     runs = [flip(dataset, "ours", range(60)), flip(dataset, "theirs", range(100), successes_only=True)]
