@@ -14,6 +14,7 @@ from attacks.engine.victims.base import Probe, Victim, one_hot
 from benchmarks.attacks import prepare, run_attack, run_peer, show
 
 BUDGET = 300
+BOTH = "synonyms,typos"
 
 
 class LabelsOnly(Victim):
@@ -57,8 +58,9 @@ def budgets(options, victim, table, texts):
 
 
 def kinds(options, victim, table, texts):
-    for edits in ("synonyms,typos", "synonyms", "typos", "look-alikes", "insertions", "deletions"):
+    for edits in (BOTH, "synonyms", "typos", "look-alikes", "insertions", "deletions"):
         show(f"`--edits {edits}`", run_attack(Attack(victim, Recipe(edits=edits)), texts))
+    show("`--edits synonyms,typos`, `loose`", run_attack(Attack(victim, Recipe(preset="loose", edits=BOTH)), texts))
 
 
 def main():

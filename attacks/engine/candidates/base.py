@@ -29,10 +29,14 @@ class Respelling(ABC):
 
     @abstractmethod
     def spellings(self, word: str) -> Sequence[str]:
-        """For a lower-case word of letters alone. Each is one lower-case word, and never the same."""
+        """For a word that it `takes`, in lower case. Each is one lower-case word, and never the same."""
 
     def candidates(self, text: SplitText, positions: Sequence[int]) -> Candidates:
-        return {at: self._remembered(text.words[at]) for at in positions if _is_plain(text.written[at])}
+        return {at: self._remembered(text.words[at]) for at in positions if self.takes(text.written[at])}
+
+    def takes(self, written: str) -> bool:
+        """By default a word of letters alone, whose case a new spelling can be given, as that of "McCoy" cannot."""
+        return written.isalpha() and (written.islower() or written.istitle() or written.isupper())
 
     @cached_property
     def _remembered(self) -> Callable[[str], Sequence[str]]:
@@ -48,8 +52,3 @@ class EditSource(ABC):
 
 
 Source = Lexicon | Respelling | EditSource
-
-
-def _is_plain(word: str) -> bool:
-    """Whether a new spelling can be given the same case, as one of "McCoy" cannot."""
-    return word.isalpha() and (word.islower() or word.istitle() or word.isupper())

@@ -10,6 +10,7 @@ from attacks.engine.candidates.base import EditSource, Respelling
 from attacks.engine.text.edits import Edit
 from attacks.engine.text.english import tagger
 from attacks.engine.text.spans import SplitText
+from attacks.engine.text.words import is_word
 
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _BESIDE = {key: row[max(0, at - 1) : at + 2].replace(key, "") for row in _ROWS for at, key in enumerate(row)}
@@ -55,6 +56,9 @@ class Typos(Respelling):
 class RandomTypos(Respelling):
     """The four of Gao et al. (2018), each at a random place: two letters swapped, one replaced, dropped or added."""
 
+    def takes(self, written: str) -> bool:
+        return True
+
     def spellings(self, word: str) -> Sequence[str]:
         if len(word) < 2:
             return ()
@@ -66,7 +70,7 @@ class RandomTypos(Respelling):
             word[:dropped] + word[dropped + 1 :],
             word[:added] + rng.choice(ascii_lowercase) + word[added:],
         )
-        return [typo for typo in dict.fromkeys(typos) if typo != word]
+        return [typo for typo in dict.fromkeys(typos) if typo != word and is_word(typo)]
 
 
 class Splits(EditSource):

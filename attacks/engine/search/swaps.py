@@ -70,7 +70,8 @@ class Swaps:
 
     def size(self, changes: Changes) -> int:
         """What counts towards the cap."""
-        return self.text.count_changed(self.repaired(changes))
+        repaired = self.repaired(changes)
+        return self.text.count_changed(repaired) if self._has_spans else len(repaired)
 
     def room(self, changes: Changes) -> int:
         return self.cap - self.size(changes)

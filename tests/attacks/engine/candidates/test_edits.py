@@ -40,6 +40,13 @@ def test_typos_begin_with_the_mistake_that_people_make_by_ear():
     assert [Typos().spellings(word)[0] for word in ("achieve", "forceful")] == ["acheive", "forcefull"]
 
 
+def test_random_typos_reach_numbers_and_contractions_and_leave_them_one_word():
+    found = RandomTypos().candidates(SplitText("It's 10 o'clock"), range(3))
+    assert all(found.values())
+    assert len(found) == 3
+    assert all(split_words(typo) == [typo] for typos in found.values() for typo in typos)
+
+
 def test_a_look_alike_takes_the_case_of_its_word_and_mixed_case_is_left_alone():
     text = SplitText("Ace McCoy")
     ((at, spellings),) = LookAlikes().candidates(text, [0, 1]).items()
