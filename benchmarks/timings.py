@@ -129,7 +129,7 @@ def time_commands(words):
     command("--help")
     command("import_texts long.csv --name long")
     for method in METHODS:
-        command(f"attack long --method {method}")
+        command(f"attack long --method {method} --lexicon wordnet")
     command("attack reviews --method best-first --count 200 --output examples.jsonl")
     command("import_examples examples.jsonl --name again")
     command("analyze archive.zip")
