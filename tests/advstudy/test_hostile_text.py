@@ -101,7 +101,7 @@ def test_hostile_text_stays_text_on_a_volunteers_way_and_in_their_exit(world, cl
     link = reverse("volunteer:step", args=[world.volunteer.token])
     while (page := Page(client.get(link).text)).key:
         assert harm_in(page.html, "html") == []
-        client.post(link, page.form(page.options and 1))
+        assert client.post(link, page.answers()).status_code < 400
     assert harm_in(page.html, "html") == []
     [way_out] = [urlsplit(link) for link in Markup(page.html).links if "panel.example" in link]
     assert (way_out.netloc, way_out.path, parse_qs(way_out.query)) == ("panel.example", "/done", {"id": [PANEL_ID]})

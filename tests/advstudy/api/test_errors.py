@@ -27,7 +27,7 @@ def test_a_wrong_method_is_a_405(api, path, allowed):
 
 
 def test_a_trailing_slash_changes_nothing(api):
-    assert "dataset" in error_of(api.client.post("/api/v1/runs/", {}, "application/json"), 400)["fields"]
+    assert "methods" in error_of(api.client.post("/api/v1/runs/", {}, "application/json"), 400)["fields"]
 
 
 def test_a_wrong_content_type_is_a_415_that_names_the_right_one(api):
