@@ -13,8 +13,9 @@ from scipy import special
 
 from annotation.stats import planner
 from annotation.stats.distributions import LEVEL, t_quantile, two_sided_p
-from annotation.stats.estimates import FIVE_POINTS, SHARE, difference, holm, mean
+from annotation.stats.estimates import difference, holm, mean
 from annotation.stats.jackknife import AnswerSample
+from annotation.stats.scales import FIVE_POINTS, SHARE
 from annotation.stats.validity import validated_rate, validity
 
 METHODS = 3

@@ -11,7 +11,7 @@ from annotation.analysis.files import analyse_file
 from annotation.analysis.ratings import RatingFileOptions
 from annotation.analysis.schema import Report
 from annotation.reports import tables
-from annotation.stats.estimates import Scale
+from annotation.stats.scales import Scale
 from attacks.errors import InputError
 from attacks.formats.tables import Problem
 from attacks.formats.writers import write_csv

@@ -13,7 +13,7 @@ from annotation.analysis.values import stated_scale
 from annotation.questions.definitions import revised
 from annotation.questions.measures import Measure, QuestionRole
 from annotation.questions.ready_made import READY_MADE
-from annotation.stats.estimates import Scale
+from annotation.stats.scales import Scale
 from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.tables import Table

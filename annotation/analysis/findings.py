@@ -21,8 +21,9 @@ from annotation.analysis.verdicts import verdict, warnings_about
 from annotation.questions.measures import MOST_POINTS, Measure, QuestionRole
 from annotation.stats.agreement import alpha
 from annotation.stats.distributions import LEVEL
-from annotation.stats.estimates import Estimate, Scale, d_prime, difference, holm, mean
+from annotation.stats.estimates import Estimate, d_prime, difference, holm, mean
 from annotation.stats.jackknife import AnswerSample
+from annotation.stats.scales import Scale
 from annotation.stats.validity import validated_rate, validity
 from annotation.terms import ORIGINAL
 from attacks.engine.metrics.intervals import wilson

@@ -16,7 +16,7 @@ from annotation.analysis.task_names import TaskNames
 from annotation.analysis.values import MISSING, NO, Values, yes_or_no
 from annotation.questions.measures import Measure
 from annotation.stats.distributions import Codes, Floats
-from annotation.stats.estimates import FIVE_POINTS, SHARE, Scale
+from annotation.stats.scales import FIVE_POINTS, SHARE, Scale
 from annotation.terms import IDENTICAL_PAIR, INSTRUCTED_CHECK, ORIGINAL, PRACTICE
 from attacks.engine.options import Option
 from attacks.errors import InputError

@@ -6,8 +6,7 @@ from dataclasses import replace
 from annotation.analysis.values import is_yes_or_no
 from annotation.questions.measures import MOST_POINTS, Measure
 from annotation.questions.ready_made import READY_MADE, STANDARD
-from annotation.stats.agreement import Level
-from annotation.stats.estimates import SHARE, Scale
+from annotation.stats.scales import SHARE, Level, Scale
 from attacks.errors import InputError
 from attacks.formats import cells
 from attacks.formats.tables import header_key

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from annotation.questions.measures import Measure
-from annotation.stats.estimates import FIVE_POINTS, Scale
+from annotation.stats.scales import FIVE_POINTS, Scale
 from attacks.errors import InputError
 from attacks.formats import cells
 from attacks.formats.tables import header_key

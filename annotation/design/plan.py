@@ -15,7 +15,6 @@ from annotation.models.studies import whole_minutes
 from annotation.questions.base import QuestionSpec, Shows
 from annotation.questions.measures import Measure, QuestionRole
 from annotation.questions.tasks import Task
-from annotation.stats.estimates import FIVE_POINTS
 from annotation.stats.planner import (
     CHOICES,
     LEAST_SHARED_SOURCES,
@@ -24,6 +23,7 @@ from annotation.stats.planner import (
     StudySize,
     detectable_difference,
 )
+from annotation.stats.scales import FIVE_POINTS
 from attacks.engine.classes import in_words, is_unnamed
 from attacks.errors import InputError
 from attacks.formats.uniform import TextForm

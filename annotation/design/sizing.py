@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from annotation.design.plan import Plan, components_of
 from annotation.questions.measures import Measure, QuestionRole
-from annotation.stats.estimates import FIVE_POINTS
 from annotation.stats.planner import size_needed
+from annotation.stats.scales import FIVE_POINTS
 
 
 class Needed(NamedTuple):

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from annotation.stats.agreement import Level
-from annotation.stats.estimates import SHARE, Scale
+from annotation.stats.scales import SHARE, Level, Scale
 from attacks.formats.figures import PERCENT, POINTS, Unit
 
 MOST_POINTS = 11

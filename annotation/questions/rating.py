@@ -3,7 +3,7 @@ from random import Random
 
 from annotation.questions.base import Draw, QuestionSpec, Reply, Shown, Shows, one_number_in
 from annotation.questions.measures import MOST_POINTS, Measure, QuestionRole, Ranking
-from annotation.stats.estimates import Scale
+from annotation.stats.scales import Scale
 from attacks.errors import InputError
 
 

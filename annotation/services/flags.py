@@ -4,7 +4,7 @@ from statistics import median
 
 from annotation.models import Kind, Volunteer
 from annotation.questions.measures import Measure
-from annotation.stats.estimates import FIVE_POINTS
+from annotation.stats.scales import FIVE_POINTS
 
 SPEEDING_SHARE = 0.2  # of the time expected, which is about 1,200 words a minute
 FEWEST_TO_JUDGE_SPEED = 3

@@ -1,12 +1,9 @@
 """Krippendorff's alpha, from sums by unit, so that neither many raters nor a fine scale needs a large table."""
 
-from typing import Literal
-
 import numpy as np
 
 from annotation.stats.distributions import Codes, Floats
-
-Level = Literal["nominal", "ordinal", "interval"]
+from annotation.stats.scales import Level
 
 
 def alpha(units: Codes, values: Floats, level: Level) -> float | None:

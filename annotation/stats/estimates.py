@@ -8,29 +8,8 @@ import numpy as np
 
 from annotation.stats.distributions import Floats, normal_quantiles, t_quantile, two_sided_p
 from annotation.stats.jackknife import AnswerSample, Statistic, Variance, jackknife
+from annotation.stats.scales import SHARE, Scale
 from attacks.engine.metrics.intervals import wilson
-
-
-class Scale(NamedTuple):
-    low: float
-    high: float
-
-    @property
-    def width(self) -> float:
-        return self.high - self.low
-
-    @property
-    def agreeing(self) -> float:
-        """The lowest rating that counts as "means the same": 4 of 1-5, and the top quarter of any other scale."""
-        return self.low + 0.75 * self.width
-
-    @property
-    def agreeing_points(self) -> list[int]:
-        return list(range(math.ceil(self.agreeing), int(self.high) + 1))
-
-
-SHARE = Scale(0, 1)
-FIVE_POINTS = Scale(1, 5)
 
 
 class Estimate(NamedTuple):

@@ -14,12 +14,12 @@ class Part(NamedTuple):
     needs: tuple[Need, ...] = ()
 
 
-class Preset(NamedTuple):
+class AttackPreset(NamedTuple):
     summary: str
     lexicon: str
     constraints: tuple[str, ...]
     parameters: Mapping[str, Value] = {}  # in place of the methods' own defaults
-    white_box: "Preset | None" = None  # takes this one's place for the white-box methods
+    white_box: "AttackPreset | None" = None  # takes this one's place for the white-box methods
 
 
 SYNONYMS = "synonyms"
@@ -96,24 +96,24 @@ CONSTRAINTS = {
 PAPER_COSINE = 0.9848
 _STANDARD = ("stop-words", "negations", "names", "literals", "inflection", "antonyms", "articles")
 PRESETS = {
-    "standard": Preset(
+    "standard": AttackPreset(
         "Synonyms in the same grammatical form; stop words, negations, numbers and names untouched.",
         "wordnet",
         _STANDARD,
     ),
-    "strict": Preset(
+    "strict": AttackPreset(
         "Standard, plus a language model's context filter and a sentence encoder.",
         "wordnet",
         (*_STANDARD, "context", "sentence"),
     ),
-    "loose": Preset(
+    "loose": AttackPreset(
         "The lexicon as it is, with only stop words untouched. For benchmarks.", "wordnet", ("stop-words",)
     ),
-    "paper": Preset(
+    "paper": AttackPreset(
         "The paper's: the victim's own neighbours for white-box methods, counter-fitted ones for the others.",
         "counter-fitted",
         ("stop-words", "context"),
         {"tries": 1},
-        white_box=Preset("", "victim", ("stop-words", "part-of-speech"), {"min_cosine": PAPER_COSINE}),
+        white_box=AttackPreset("", "victim", ("stop-words", "part-of-speech"), {"min_cosine": PAPER_COSINE}),
     ),
 }

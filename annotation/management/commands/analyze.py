@@ -7,7 +7,7 @@ from annotation.analysis.ratings import OWN_EXPORT, RatingFileOptions
 from annotation.analysis.schema import measured
 from annotation.questions.measures import QuestionRole
 from annotation.reports import tables
-from annotation.stats.estimates import Scale
+from annotation.stats.scales import Scale
 from attacks.formats.figures import NOT_ENOUGH
 from attacks.management import base
 from attacks.management.importing import add_file_options, describe_reading, file_options

@@ -7,22 +7,22 @@ import httpx2
 import openai
 
 from attacks.engine.remote.endpoints import ChatEndpoint
-from attacks.engine.remote.sender import Refusal, Sender
+from attacks.engine.remote.sender import FailedRequest, Sender
 from attacks.errors import Unusable
 
 _ALTERNATIVES = 5  # the most that every known server allows
 _PLAIN_HEADERS = {"Accept", "Content-Type", "User-Agent"}
 
 
-class Token(NamedTuple):
+class ChatToken(NamedTuple):
     text: str
     log_probability: float
     alternatives: dict[str, float]  # the likeliest others in its place
 
 
-class Reply(NamedTuple):
+class ChatReply(NamedTuple):
     text: str
-    tokens: list[Token]  # none, unless log-probabilities were asked for and given
+    tokens: list[ChatToken]  # none, unless log-probabilities were asked for and given
 
 
 class ChatClient:
@@ -39,7 +39,7 @@ class ChatClient:
 
     def ask(
         self, prompts: Sequence[str], *, max_tokens: int, system: str = "", log_probabilities: bool = False
-    ) -> list[Reply | Refusal]:
+    ) -> list[ChatReply | FailedRequest]:
         """Each prompt is a conversation of its own. They go concurrently, within the endpoint's rate."""
         settings: dict[str, Any] = {"temperature": 0}
         if "max_completion_tokens" not in self.endpoint.parameters:  # its newer name, and a server takes only one
@@ -57,18 +57,18 @@ class ChatClient:
             ).http_response
 
         bodies = self.sender.send_all(send, prompts)
-        return [body if isinstance(body, Refusal) else self._read(body) for body in bodies]
+        return [body if isinstance(body, FailedRequest) else self._read(body) for body in bodies]
 
-    def _read(self, body: Any) -> Reply:
+    def _read(self, body: Any) -> ChatReply:
         try:
             choice = body["choices"][0]
             tokens = (choice.get("logprobs") or {}).get("content") or []
-            return Reply(str(choice["message"].get("content") or ""), [_token(token) for token in tokens])
+            return ChatReply(str(choice["message"].get("content") or ""), [_token(token) for token in tokens])
         except (LookupError, TypeError, AttributeError):
             raise Unusable(f"{self.sender.who} gave no chat completion: {self.sender.quote(str(body))}") from None
 
 
-def _token(token: dict[str, Any]) -> Token:
+def _token(token: dict[str, Any]) -> ChatToken:
     others = {other["token"]: other["logprob"] for other in token.get("top_logprobs") or []}
     others.pop(token["token"], None)
-    return Token(token["token"], token["logprob"], others)
+    return ChatToken(token["token"], token["logprob"], others)

@@ -20,7 +20,7 @@ _BAD_KEY = (401, 403)
 _QUOTED = 300  # characters of a server's complaint
 
 
-class Refusal(NamedTuple):
+class FailedRequest(NamedTuple):
     """The server would not take this one request. It may take others."""
 
     reason: str
@@ -33,7 +33,7 @@ class Sender:
         # A redirect would carry the texts, and perhaps the key, to an address that nobody registered.
         self.http = httpx2.Client(timeout=endpoint.timeout, follow_redirects=False)
 
-    def send_all(self, send: Callable[[T], httpx2.Response], requests: Sequence[T]) -> list[Any | Refusal]:
+    def send_all(self, send: Callable[[T], httpx2.Response], requests: Sequence[T]) -> list[Any | FailedRequest]:
         """The JSON of each reply, in order. The first request that fails for good ends them all, with Unusable."""
         abandoned = Event()
 
@@ -56,7 +56,9 @@ class Sender:
         key = self.endpoint.key()
         return " ".join((text.replace(key, "…") if key else text).split())[:_QUOTED]
 
-    def _reply(self, attempt: Callable[[T], httpx2.Response | None], request: T, abandoned: Event) -> Any | Refusal:
+    def _reply(
+        self, attempt: Callable[[T], httpx2.Response | None], request: T, abandoned: Event
+    ) -> Any | FailedRequest:
         try:
             response = patiently(
                 lambda: attempt(request), who=self.who, retries=self.endpoint.retries, abandoned=abandoned
@@ -67,7 +69,7 @@ class Sender:
         except Exception as error:
             status, problem = status_of(error), self._describe(error)
         if status in _BAD_REQUEST:
-            return Refusal(problem)
+            return FailedRequest(problem)
         raise Unusable(f"{self.who} {problem}")  # unchained: the client's own error quotes the server in full
 
     def _describe(self, error: Any) -> str:

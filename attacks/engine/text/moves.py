@@ -11,7 +11,7 @@ _TOKEN = re.compile(rf"{_WORD.pattern}|\s+|.", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _PHRASE_LENGTHS = (3, 2, 1)  # longest first, so that a "the" goes with the phrase that it moved in
 
-Token = tuple[int, int]  # the number of its piece, and its own number there
+ChatToken = tuple[int, int]  # the number of its piece, and its own number there
 
 
 def real_changes(original: str, edits: Iterable[Edit]) -> list[Piece]:
@@ -55,7 +55,7 @@ def _without_moves(sentence: list[Piece]) -> Iterator[Piece]:
         yield from (Piece("", text, changed) for text, changed in _stretches(news[number], number, moved_to))
 
 
-def _words(tokens: list[list[str]]) -> dict[Token, str]:
+def _words(tokens: list[list[str]]) -> dict[ChatToken, str]:
     """A word that moves to or from the front of its sentence changes its capital, and is the same word."""
     return {
         (piece, number): token[0].lower() + token[1:]
@@ -65,11 +65,11 @@ def _words(tokens: list[list[str]]) -> dict[Token, str]:
     }
 
 
-def _matched(gone: dict[Token, str], come: dict[Token, str]) -> tuple[set[Token], set[Token]]:
-    moved_from: set[Token] = set()
-    moved_to: set[Token] = set()
+def _matched(gone: dict[ChatToken, str], come: dict[ChatToken, str]) -> tuple[set[ChatToken], set[ChatToken]]:
+    moved_from: set[ChatToken] = set()
+    moved_to: set[ChatToken] = set()
     for length in _PHRASE_LENGTHS:
-        places: dict[tuple[str, ...], list[list[Token]]] = {}
+        places: dict[tuple[str, ...], list[list[ChatToken]]] = {}
         for words, phrase in _phrases(come, length):
             places.setdefault(words, []).append(phrase)
         for words, phrase in _phrases(gone, length):
@@ -80,14 +80,14 @@ def _matched(gone: dict[Token, str], come: dict[Token, str]) -> tuple[set[Token]
     return moved_from, moved_to
 
 
-def _phrases(words: dict[Token, str], length: int) -> Iterator[tuple[tuple[str, ...], list[Token]]]:
+def _phrases(words: dict[ChatToken, str], length: int) -> Iterator[tuple[tuple[str, ...], list[ChatToken]]]:
     tokens = list(words)
     for start in range(len(tokens) - length + 1):
         phrase = tokens[start : start + length]
         yield tuple(words[token] for token in phrase), phrase
 
 
-def _stretches(tokens: list[str], piece: int, moved: set[Token]) -> Iterator[tuple[str, bool]]:
+def _stretches(tokens: list[str], piece: int, moved: set[ChatToken]) -> Iterator[tuple[str, bool]]:
     """One side of an edit, by whether it changed. The space beside a word that moved goes with that word."""
 
     def is_changed(number: int) -> bool:

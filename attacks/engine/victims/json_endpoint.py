@@ -8,7 +8,7 @@ import jmespath
 import numpy as np
 
 from attacks.engine.remote.endpoints import TEXT, JsonEndpoint
-from attacks.engine.remote.sender import Refusal, Sender
+from attacks.engine.remote.sender import FailedRequest, Sender
 from attacks.engine.victims.answers import Answer, AnswerReader, plain_answer
 from attacks.engine.victims.black_box import TRIAL_TEXTS
 from attacks.engine.victims.remote import RemoteVictim
@@ -32,7 +32,7 @@ class JsonVictim(RemoteVictim):
     def ask(self, texts: Sequence[str]) -> np.ndarray:
         return self._read(texts, self._reader.logits)
 
-    def send(self, texts: Sequence[str]) -> list[Any | Refusal]:
+    def send(self, texts: Sequence[str]) -> list[Any | FailedRequest]:
         return self._sender.send_all(self._post, texts)
 
     def _post(self, text: str) -> httpx2.Response:

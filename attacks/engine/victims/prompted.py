@@ -8,9 +8,9 @@ import numpy as np
 
 from attacks.engine.classes import find_mention
 from attacks.engine.gives import Gives
-from attacks.engine.remote.chat import ChatClient, Reply, Token
+from attacks.engine.remote.chat import ChatClient, ChatReply, ChatToken
 from attacks.engine.remote.endpoints import TEXT, ChatEndpoint
-from attacks.engine.remote.sender import Refusal
+from attacks.engine.remote.sender import FailedRequest
 from attacks.engine.victims.base import one_hot
 from attacks.engine.victims.black_box import TRIAL_TEXTS
 from attacks.engine.victims.remote import RemoteVictim
@@ -33,14 +33,14 @@ class PromptedVictim(RemoteVictim):
         self.gives = Gives.SCORES if endpoint.log_probabilities else Gives.LABELS
         if self.gives is Gives.SCORES:
             (reply,) = self.send(TRIAL_TEXTS[:1])
-            if isinstance(reply, Refusal) or not any(token.alternatives for token in reply.tokens):
+            if isinstance(reply, FailedRequest) or not any(token.alternatives for token in reply.tokens):
                 self.gives = Gives.LABELS
         self.try_out()
 
     def ask(self, texts: Sequence[str]) -> np.ndarray:
-        return np.array([self._logits(reply or Reply("", [])) for reply in self.replies(texts)])
+        return np.array([self._logits(reply or ChatReply("", [])) for reply in self.replies(texts)])
 
-    def send(self, texts: Sequence[str]) -> list[Reply | Refusal]:
+    def send(self, texts: Sequence[str]) -> list[ChatReply | FailedRequest]:
         return self._client.ask(
             [self._endpoint.prompt.replace(TEXT, text) for text in texts],
             max_tokens=_ANSWER_TOKENS,
@@ -48,7 +48,7 @@ class PromptedVictim(RemoteVictim):
             log_probabilities=self.gives is Gives.SCORES,
         )
 
-    def _logits(self, reply: Reply) -> np.ndarray:
+    def _logits(self, reply: ChatReply) -> np.ndarray:
         mention = find_mention(_THOUGHTS.sub(lambda thought: " " * len(thought[0]), reply.text), self.labels)
         if mention is None:
             return one_hot(None, len(self.labels))
@@ -59,7 +59,7 @@ class PromptedVictim(RemoteVictim):
         return _weigh(tokens, mention.number, self.labels)
 
 
-def _weigh(tokens: Sequence[Token], chosen: int, classes: Sequence[str]) -> np.ndarray:
+def _weigh(tokens: Sequence[ChatToken], chosen: int, classes: Sequence[str]) -> np.ndarray:
     """Follows the chosen name's tokens until no other class begins so, and credits each turning not taken."""
     logits = np.full(len(classes), -np.inf)
     written, so_far, rarest = "", 0.0, 0.0

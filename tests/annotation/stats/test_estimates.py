@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotation.stats.estimates import FIVE_POINTS, Estimate, d_prime, difference, holm, mean
+from annotation.stats.estimates import Estimate, d_prime, difference, holm, mean
 from annotation.stats.jackknife import AnswerSample, jackknife
+from annotation.stats.scales import FIVE_POINTS
 
 answers = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 5), st.integers(1, 5)), max_size=30)
 
