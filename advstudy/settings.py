@@ -90,6 +90,7 @@ FORM_RENDERER = "advstudy.dashboard.forms.Renderer"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 LANGUAGE_CODE = "en-gb"
+LANGUAGES = [("en", "English"), ("de", "German"), ("fr", "French"), ("es", "Spanish")]  # of volunteers' pages
 TIME_ZONE = env.str("ADVSTUDY_TIME_ZONE", default="UTC")
 LOGGING = {
     "version": 1,

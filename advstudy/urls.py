@@ -1,7 +1,9 @@
 from django.urls import include, path
 from django.views.generic import TemplateView
 
-from advstudy.views import health
+from advstudy.views import bad_request, health, server_error
+
+handler400, handler500 = bad_request, server_error
 
 urlpatterns = [
     path("", include("annotation.urls")),

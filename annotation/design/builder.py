@@ -6,11 +6,13 @@ from itertools import islice
 from random import Random
 
 from django.utils.translation import gettext as _
+from django.utils.translation import override
 
 from annotation.design import dealing
 from annotation.design.plan import Plan
 from annotation.design.sampling import Version
 from annotation.models import Item, Kind, Study
+from annotation.models.wording import ANSWER_PLACEHOLDER, default_check_sentence
 from annotation.questions.measures import QuestionRole
 from annotation.questions.rating import Rating
 from annotation.questions.tasks import Task
@@ -64,6 +66,10 @@ class StudyBuilder:
             yield item
 
     def checks_and_practice(self) -> list[Item]:
+        with override(self.study.language):
+            return self._checks_and_practice()
+
+    def _checks_and_practice(self) -> list[Item]:
         items = []
         texts = self._texts([Version(source, None, False) for _, _, source in self.plan.checks])
         for (kind, task, source), (original, variant) in zip(self.plan.checks, texts, strict=True):
@@ -107,8 +113,8 @@ class StudyBuilder:
         choice, option = self._random.choice(list(task.instructed.instructable.items()))
         item.accepted = [choice]
         # Shown with the question, since Prolific may not uphold a check that is buried in a text.
-        instruction = _("This is a reading check, so please answer “%(option)s” here.")
-        item.explanation = instruction % {"option": _(option)}
+        sentence = self.study.check_sentence or default_check_sentence()
+        item.explanation = sentence.replace(ANSWER_PLACEHOLDER, _(option))
         item.record_edits(edits)
 
     def _texts(self, versions: list[Version]) -> Iterator[tuple[str, str]]:

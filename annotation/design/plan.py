@@ -14,6 +14,7 @@ from annotation.models import Kind, Method, Study
 from annotation.models.studies import whole_minutes
 from annotation.questions.base import QuestionSpec, Shows
 from annotation.questions.measures import Measure, QuestionRole
+from annotation.questions.practice import check_practice
 from annotation.questions.tasks import Task
 from annotation.stats.planner import (
     CHOICES,
@@ -148,6 +149,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
         notes += [f"The label task names the classes as {names}." for names in renamed]
     counts = {task: study.per_volunteer[task.name] for task in study.questionnaire_for(labels).tasks}
     notes += _notes_on_questions(study, list(counts))
+    check_practice(study.own_practice, [*study.question_list, *(task.questions[0] for task in counts)])
 
     # From the first task, or someone who clicks through that and leaves would meet no check.
     checkable = [task for task in counts if task.instructed]

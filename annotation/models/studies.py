@@ -12,6 +12,7 @@ from annotation.models.asking import HasQuestions, Questionnaire
 from annotation.models.validators import between
 from annotation.questions.definitions import check_together
 from annotation.questions.measures import QuestionRole
+from annotation.questions.practice import check_practice, with_practice
 from annotation.questions.tasks import Task
 from attacks.errors import InputError, WrongState
 from attacks.models import Job, Run
@@ -70,7 +71,8 @@ class Study(HasQuestions, HasTextForm, models.Model):
         "overlap_percent",
     )
     QUESTIONS = ("questions", "task_instructions", "scale", "own_questions")  # kept in its `Question` rows
-    WORDING = ("title", "consent", "instructions", "class_names", *QUESTIONS)
+    OPENING = ("title", "consent", "instructions")
+    WORDING = ("language", *OPENING, "class_names", "check_sentence", "own_practice", *QUESTIONS)
     EXITS = ("exit_completed", "exit_declined", "exit_failed", "exit_full")
     ALWAYS_EDITABLE = ("name", "lease_minutes", "panel_parameter", *EXITS)
     SETTINGS = (*DESIGN, *WORDING, "entry", "annotators", *ALWAYS_EDITABLE)  # names stay out of the archive
@@ -170,6 +172,20 @@ class Study(HasQuestions, HasTextForm, models.Model):
     lowercased = models.BooleanField(default=False, help_text="Every text is shown in lower case.")
     respaced = models.BooleanField(default=False, help_text="Every text is shown with standard spacing.")
 
+    language = models.CharField(
+        max_length=10,
+        choices=wording.StudyLanguage,
+        default=wording.StudyLanguage.ENGLISH,
+        help_text="Of the volunteers' pages. Default wording is translated for you; write your own in this language.",
+    )
+    check_sentence = models.CharField(
+        "the reading check's sentence",
+        max_length=500,
+        blank=True,
+        validators=[validators.validate_check_sentence],
+        help_text="With {answer} for the answer to give. Empty for ours.",
+    )
+    own_practice = models.JSONField(default=list, blank=True, help_text="Replaces a question's ready-made practice.")
     title = models.CharField(max_length=200, default=wording.default_title, help_text="What volunteers see.")
     class_names = models.JSONField(
         default=wording.default_class_names,
@@ -204,6 +220,7 @@ class Study(HasQuestions, HasTextForm, models.Model):
                 raise ValidationError({"per_volunteer": validators.WRONG_COUNT})
             try:
                 check_together(self.question_list, self.per_volunteer)
+                check_practice(self.own_practice, self.question_list)
             except InputError as error:
                 raise ValidationError({error.field or "own_questions": str(error)}) from None
             if self.every_variant and not self.rates_meaning:
@@ -268,7 +285,8 @@ class Study(HasQuestions, HasTextForm, models.Model):
 
     def questionnaire_for(self, labels: list[str] | None) -> Questionnaire:
         classes = labels and [self.class_names.get(label, label) for label in labels]
-        return Questionnaire.of(self.question_list, self.per_volunteer, classes)
+        questions = [with_practice(question, self.own_practice) for question in self.question_list]
+        return Questionnaire.of(questions, self.per_volunteer, classes)
 
     def may_repeat_sources(self, task: Task) -> bool:
         return (self.every_variant or bool(self.annotators)) and task.with_role(QuestionRole.MEANING) is not None

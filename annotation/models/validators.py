@@ -6,6 +6,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator, URLValidator
 
+from annotation.models.wording import ANSWER_PLACEHOLDER
+
 MOST_PER_TASK = 200
 MOST_PER_ANNOTATOR = 3000  # of an expert panel, in all tasks together
 ANNOTATOR_COUNTS = range(2, 6)
@@ -45,6 +47,11 @@ def validate_class_names(names: Any) -> None:
         raise ValidationError(f"Give each label a name of up to {LONGEST_LABEL} characters.")
     if len(set(names.values())) < len(names):
         raise ValidationError("Give each label a different name.")
+
+
+def validate_check_sentence(sentence: str) -> None:
+    if ANSWER_PLACEHOLDER not in sentence:
+        raise ValidationError(f"Write {ANSWER_PLACEHOLDER} where the answer to give is to stand.")
 
 
 def validate_exit(link_or_code: str) -> None:

@@ -1,6 +1,22 @@
 """What a study says to volunteers until its researcher rewrites it."""
 
+from django.db import models
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, override
+
+ANSWER_PLACEHOLDER = "{answer}"
+# Names that data sets often give their classes and fields. Pages translate them like any ready-made wording.
+USUAL_NAMES = (
+    *(gettext_noop("negative"), gettext_noop("positive"), gettext_noop("neutral")),
+    *(gettext_noop("Premise"), gettext_noop("Hypothesis"), gettext_noop("Sentence 1"), gettext_noop("Sentence 2")),
+)
+
+
+class StudyLanguage(models.TextChoices):
+    ENGLISH = "en", "English"
+    GERMAN = "de", "German (model-translated)"
+    FRENCH = "fr", "French (model-translated)"
+    SPANISH = "es", "Spanish (model-translated)"
 
 
 def default_title() -> str:
@@ -23,6 +39,23 @@ def default_instructions() -> str:
 
 def default_class_names() -> dict[str, str]:
     return {"neg": _("Negative"), "pos": _("Positive")}
+
+
+def default_check_sentence() -> str:
+    return _("This is a reading check, so please answer “{answer}” here.")
+
+
+def in_language(text: str, language: str) -> str:
+    """Translates whatever is default wording, in any language, and keeps what the researcher added to it."""
+    for other in StudyLanguage.values:
+        for theirs, ours in zip(_default_paragraphs(other), _default_paragraphs(language), strict=True):
+            text = text.replace(theirs, ours)
+    return text
+
+
+def _default_paragraphs(language: str) -> list[str]:
+    with override(language):
+        return [default_title(), default_instructions(), *default_consent().split("\n\n")]
 
 
 # The first migration names these, for fields that a later one removes.

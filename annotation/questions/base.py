@@ -94,6 +94,7 @@ class QuestionSpec:
     role: QuestionRole = QuestionRole.NONE
     page: str = ""  # the key of the question whose page it shares
     when: SurveyTime = SurveyTime.AFTER  # matters only if it shows no text
+    own_practice: Sequence[Practice] = field(default=(), compare=False, repr=False)  # a setting of the study
     preset: Preset = field(default=Preset(), compare=False, repr=False)
 
     def check(self) -> None:
@@ -199,7 +200,12 @@ class QuestionSpec:
 
     @property
     def practice(self) -> Sequence[Practice]:
-        return self.preset.practice if self.is_as_it_came else ()
+        return self.own_practice or (self.preset.practice if self.is_as_it_came else ())
+
+    @property
+    def can_be_practised(self) -> bool:
+        """Whether an answer is one numbered option, which a practice item can call right or wrong."""
+        return bool(self.instructable) or self.role is QuestionRole.LABEL
 
     def measure(self, suffix: str = "", **facts: Any) -> Measure:
         """A measure in the question's own words. Every one but the first has a suffix to its key."""

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping, Sequence
 from random import Random
 
@@ -9,6 +10,7 @@ from attacks.errors import InputError
 MOST_OPTIONS = 30
 MODIFIED = 2  # the option that says so of a single text
 SIDES = (_("Text A"), _("Text B"))
+_SIDES_IN_ANY_LANGUAGE = re.compile(r"(Text|Texte|Texto) A\n\1 B")
 
 
 class OptionList(QuestionSpec):
@@ -23,7 +25,7 @@ class OptionList(QuestionSpec):
 
     @property
     def names_sides(self) -> bool:
-        return self.shows is Shows.BOTH and self.options[:2] == SIDES
+        return self.shows is Shows.BOTH and bool(_SIDES_IN_ANY_LANGUAGE.fullmatch("\n".join(self.options[:2])))
 
     def unshuffled(self, number: int, shown: Shown) -> int:
         """Sides are random, so "Text A" and "Text B" are counted as 1 for the variant and 2 for the original."""

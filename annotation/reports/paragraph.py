@@ -10,6 +10,7 @@ from django.template.defaultfilters import pluralize
 from annotation.analysis.schema import Report, measure_with, measured
 from annotation.models import Entry, Method, Progress, Study
 from annotation.models.volunteers import FLAGGED
+from annotation.models.wording import StudyLanguage
 from annotation.questions.base import Shows
 from annotation.questions.measures import QuestionRole, uncapitalised
 from annotation.questions.tasks import Task
@@ -70,6 +71,8 @@ def _procedure(study: Study, report: Report) -> Iterator[str]:
         f"from {_counted(counts['raters'], who)}{how}."
     )
     yield _turnout(study)
+    if study.language != StudyLanguage.ENGLISH:
+        yield f"The pages were in {study.get_language_display()}; ready-made wording is quoted here in English."
     yield f"Blind to the method, each was asked {'; then '.join(_asked(study, task) for task in study.tasks)}."
     for when, survey in study.questionnaire.surveys.items():
         yield f"{when.capitalize()} the texts, each was asked {_listed(f'to {q.asked}' for q in survey.questions)}."

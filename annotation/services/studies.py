@@ -12,6 +12,7 @@ from annotation.design.study_templates import TEMPLATES
 from annotation.design.successes import check_runs
 from annotation.models import Entry, Invitation, Progress, Question, State, Study
 from annotation.models.studies import new_token
+from annotation.models.wording import StudyLanguage, in_language
 from annotation.questions.definitions import definition_of
 from annotation.services import pool
 from annotation.services.exits import earned
@@ -77,7 +78,9 @@ def put_question(study: Study, definition: dict[str, Any], *, count: int | None 
 @transaction.atomic
 def remove_question(study: Study, key: str) -> Study:
     study = lock(study.pk)
-    return update_study(study, own_questions=[each for each in study.own_questions if each["key"] != key])
+    own = [each for each in study.own_questions if each["key"] != key]
+    practice = [item for item in study.own_practice if item["question"] != key]
+    return update_study(study, own_questions=own, own_practice=practice)
 
 
 def _apply(study: Study, settings: dict[str, Any]) -> None:
@@ -91,6 +94,9 @@ def _apply(study: Study, settings: dict[str, Any]) -> None:
         if name == "own_questions":
             with_a_page = {question.key for question in study.question_list if question.leads_a_task}
             study.per_volunteer = {key: count for key, count in study.per_volunteer.items() if key in with_a_page}
+    if settings.get("language") in StudyLanguage.values and not study.launched:
+        for name in Study.OPENING:
+            setattr(study, name, in_language(getattr(study, name), study.language))
 
 
 def _save(study: Study) -> None:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
@@ -11,6 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from annotation.models import Ending, Entry, Invitation, Progress, State, Study, Volunteer
 from annotation.models.studies import new_token
+from annotation.models.wording import StudyLanguage
 from annotation.services.exits import exit_for
 from annotation.services.joining import Arrival, NoRoom, join, minutes_on_offer
 from annotation.views import screens
@@ -23,6 +25,7 @@ from annotation.views.guards import (
     sent_by_another_site,
     volunteer_page,
 )
+from annotation.views.language import speak
 
 COOKIE = "volunteer"
 COOKIE_SECONDS = 90 * 24 * 3600
@@ -34,6 +37,7 @@ _PANEL_ID = re.compile(r"(?!\{\{|\$\{|%.*%$|\[.*\]$).{1,200}")
 @volunteer_page
 def by_link(request: HttpRequest, token: str) -> HttpResponse:
     study, form = get_object_or_404(Study, token=token), _form(request)
+    speak(request, study)
     if study.entry == Entry.INVITATION:
         return _turned_away(request, study, "invitation")
     if study.entry == Entry.PANEL:
@@ -58,6 +62,7 @@ def by_link(request: HttpRequest, token: str) -> HttpResponse:
 @volunteer_page
 def by_invitation(request: HttpRequest, token: str) -> HttpResponse:
     invitation = get_object_or_404(Invitation.objects.exclude(study__state=State.DELETED), token=token)
+    speak(request, invitation.study)
     return _door(request, Arrival(invitation.study, _ticket(_form(request)), invitation=token))
 
 
@@ -106,7 +111,10 @@ def _admit(request: HttpRequest, arrival: Arrival, volunteer: Volunteer) -> Http
 
 
 def _let_in(request: HttpRequest, volunteer: Volunteer) -> HttpResponse:
-    response = see_other(reverse("volunteer:step", args=[volunteer.token]))
+    response = see_other(private := reverse("volunteer:step", args=[volunteer.token]))
+    if request.LANGUAGE_CODE != StudyLanguage.ENGLISH:  # for the page that says that the database is out of reach
+        name = settings.LANGUAGE_COOKIE_NAME
+        response.set_cookie(name, request.LANGUAGE_CODE, COOKIE_SECONDS, path=private, **_guarded(request))
     response.set_cookie(COOKIE, volunteer.token, COOKIE_SECONDS, path=request.path, **_guarded(request))
     return response
 

@@ -14,10 +14,12 @@ from django.db import Error as DatabaseError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import translation
 from django.utils.crypto import salted_hmac
 from django.views.decorators.http import require_http_methods
 
 from annotation.models import Study, Volunteer
+from annotation.views.language import language_of
 
 logger = logging.getLogger(__name__)
 
@@ -35,12 +37,16 @@ def volunteer_page(view: VolunteerView) -> VolunteerView:
         try:
             response = _past_cleared_link(request, token) or view(request, token)
         except (Http404, Study.DoesNotExist, Volunteer.DoesNotExist):  # those two if it is deleted meanwhile
+            translation.activate(language_of(request))
             response = render(request, "404.html", status=404)
         except DatabaseError as error:
             # Not its message, which may quote the row and so the token.
             where = "".join(traceback.format_tb(error.__traceback__))
             logger.error("A volunteer was asked to retry, after %s at:\n%s", type(error).__name__, where)
+            translation.activate(language_of(request))
             response = retry_page(request, status=503)
+        finally:
+            translation.activate(settings.LANGUAGE_CODE)  # the thread's next request may be a researcher's
         response["Cache-Control"] = "no-store"  # so that the back button shows the present step
         response["Referrer-Policy"] = "strict-origin"  # the path is the private link
         response["X-Volunteer-Page"] = "1"  # so that volunteer.js takes no proxy's or hotel's page for a reply

@@ -27,7 +27,7 @@ OPENING_CHARACTERS = 120
 @csrf_exempt
 @volunteer_page
 def review(request: HttpRequest, token: str) -> HttpResponse:
-    volunteer = volunteer_or_404(token)
+    volunteer = volunteer_or_404(request, token)
     back = reverse("volunteer:step", args=[token])
     if not volunteer.study.annotators:
         return see_other(back)
@@ -81,7 +81,7 @@ def _answers_as_given(volunteer: Volunteer, steps: list[Step]) -> dict[int, list
     """By the step's position."""
     questions, given = volunteer.study.questionnaire.questions, defaultdict(list)
     for answer in volunteer.answers.filter(position__in=[step.position for step in steps]).order_by("pk"):
-        given[answer.position].append(questions[answer.question].as_given(answer.reply) or "–")
+        given[answer.position].append(screens.translated(questions[answer.question]).as_given(answer.reply) or "–")
     return given
 
 

@@ -25,6 +25,7 @@ from attacks.engine.text.moves import real_changes
 from attacks.engine.text.words import named_fields
 
 MOST_OPTIONS_IN_A_BAR = 6
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # Hebrew, Arabic and their neighbours
 
 Stretch = tuple[str, str]  # of a text, and the markup to format it into
 
@@ -75,6 +76,11 @@ def given_in(form: QueryDict, study: Study, step: Step) -> Given:
     return [form.getlist(_field_name(index)) for index in range(len(asked_on(study, step)))]
 
 
+def translated(question: QuestionSpec) -> QuestionSpec:
+    """Ready-made wording is kept in English, for the reports."""
+    return replace(question, wording=_(question.wording), options=tuple(map(_, question.options)))
+
+
 def _field_name(index: int) -> str:
     """By its place on the page, since a question's key may say what the study is after."""
     return f"choice-{index + 1}" if index else "choice"
@@ -105,7 +111,7 @@ def _questions_html(
             "partial": f"volunteer/kinds/{question.kind}.html",
             "name": _field_name(index),
             "instruction": instruction if question == checked else "",
-            "question": replace(question, wording=_(question.wording), options=tuple(map(_, question.options))),
+            "question": translated(question),
         }
         for index, question in enumerate(questions)
     ]
@@ -152,13 +158,20 @@ def _as_html(item: Item, stretches: list[Stretch]) -> SafeString:
             if number:
                 lines.append("")
             lines[-1] += stretch and wrapping.format(stretch)
+    prose = f'class="prose" dir="{_direction(item.original)}"'
     # Asked of both versions, so that an edit to a field's name cannot make them differ in layout.
     names, variant_names = ([name for name, _value in named_fields(text)] for text in (item.original, item.text))
     if names and names == variant_names and all(map(str.startswith, lines, (f"{name}: " for name in names))):
         fields = (line.split(": ", 1) for line in lines)
-        rows = "".join(f'<dt>{_spaced(name)}</dt><dd class="prose" dir="auto">{value}</dd>' for name, value in fields)
+        rows = "".join(f"<dt>{_(_spaced(name))}</dt><dd {prose}>{value}</dd>" for name, value in fields)
         return mark_safe(f"<dl>{rows}</dl>")
-    return mark_safe("".join(f'<p class="prose" dir="auto">{line}</p>' for line in lines if line.strip()))
+    return mark_safe("".join(f"<p {prose}>{line}</p>" for line in lines if line.strip()))
+
+
+def _direction(original: str) -> str:
+    """By most of the original's letters. A browser goes by the first, which a name or an edit can turn."""
+    right_to_left = 0 if original.isascii() else len(_RIGHT_TO_LEFT.findall(original))
+    return "rtl" if right_to_left and 2 * right_to_left > sum(map(str.isalpha, original)) else "auto"
 
 
 def _spaced(name: str) -> str:

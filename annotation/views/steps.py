@@ -17,6 +17,7 @@ from annotation.services.lookups import current_step, find_volunteer
 from annotation.services.pool import IDLE_MINUTES
 from annotation.views import screens
 from annotation.views.guards import see_other, volunteer_page
+from annotation.views.language import speak
 from annotation.views.links import public_link
 from annotation.views.numbers import whole_number
 from attacks.errors import InputError
@@ -27,7 +28,7 @@ IN_PLACE = "HTTP_X_IN_PLACE"  # sent by volunteer.js, which swaps the next page 
 @csrf_exempt
 @volunteer_page
 def step(request: HttpRequest, token: str) -> HttpResponse:
-    volunteer = volunteer_or_404(token)
+    volunteer = volunteer_or_404(request, token)
     current = current_step(volunteer)
     if request.method != "POST" or current is None:
         return _show(request, volunteer, current)
@@ -41,7 +42,7 @@ def step(request: HttpRequest, token: str) -> HttpResponse:
     except InputError as error:
         return _show(request, volunteer, current, notice=str(error), status=400)
     if not moved:
-        volunteer = volunteer_or_404(token)
+        volunteer = volunteer_or_404(request, token)
         return _show_after_repeat(request, volunteer, current_step(volunteer), key)
     return _show(request, volunteer, current_step(volunteer)) if IN_PLACE in request.META else see_other(request.path)
 
@@ -49,7 +50,7 @@ def step(request: HttpRequest, token: str) -> HttpResponse:
 @csrf_exempt
 @volunteer_page
 def leave(request: HttpRequest, token: str) -> HttpResponse:
-    volunteer = volunteer_or_404(token)
+    volunteer = volunteer_or_404(request, token)
     back = reverse("volunteer:step", args=[token])
     guest = token != volunteer.token
     if request.POST.get("withdraw") == "yes" and not guest:
@@ -65,8 +66,9 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "volunteer/leave.html", context)
 
 
-def volunteer_or_404(token: str) -> Volunteer:
+def volunteer_or_404(request: HttpRequest, token: str) -> Volunteer:
     if volunteer := find_volunteer(token):
+        speak(request, volunteer.study)
         return volunteer
     raise Http404
 

@@ -40,6 +40,14 @@ class QuestionSerializer(serializers.Serializer):
     when = serializers.ChoiceField([each.value for each in SurveyTime], required=False, help_text="For a survey.")
 
 
+class PracticeItemSerializer(serializers.Serializer):
+    question = serializers.CharField(help_text="The key of a rating or a choice with a page of its own.")
+    original = serializers.CharField()
+    variant = serializers.CharField(help_text="Shown alone, or as Text B. It may equal the original.")
+    accepted = serializers.ListField(child=serializers.IntegerField(), help_text="The right options, from 1.")
+    explanation = serializers.CharField(help_text="Shown after the answer.")
+
+
 class StudyChangesSerializer(serializers.ModelSerializer):
     runs = serializers.ListField(child=reference(Run.objects.visible()), required=False, help_text="Finished ones.")
     per_volunteer = serializers.DictField(
@@ -57,6 +65,9 @@ class StudyChangesSerializer(serializers.ModelSerializer):
     )
     annotators = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Two to five names, for the template `experts`."
+    )
+    own_practice = serializers.ListField(
+        child=PracticeItemSerializer(), required=False, help_text="Replaces those questions' ready-made practice."
     )
     class_names = _wording(help_text="Label -> what people see.")
     questions = _wording(help_text="By task. Tasks left out stay as they are.")
@@ -99,6 +110,7 @@ class StudySerializer(ReadOnlySerializer):
     questions = serializers.DictField(child=serializers.CharField())
     task_instructions = serializers.DictField(child=serializers.CharField())
     annotators = serializers.ListField(child=serializers.CharField(), help_text="Of an expert panel.")
+    own_practice = PracticeItemSerializer(many=True)
     own_questions = QuestionSerializer(many=True, help_text="With the ready-made ones that were changed.")
 
     class Meta:

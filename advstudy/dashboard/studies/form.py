@@ -9,6 +9,7 @@ from django.forms import BoundField
 from django.utils.html import format_html
 from django.utils.text import normalize_newlines
 
+from advstudy.dashboard.studies.practice import PracticeField
 from annotation.models import Study
 from annotation.models.validators import LONGEST_LABEL, LONGEST_WORDING, MOST_PER_ANNOTATOR, MOST_PER_TASK
 from annotation.questions.measures import QuestionRole
@@ -17,7 +18,7 @@ from annotation.views.numbers import whole_number
 from attacks.models import Run, Status
 
 RUNS_OFFERED = 40
-RESHAPED = ("per_volunteer", "class_names", "annotators", *Study.QUESTIONS)
+RESHAPED = ("per_volunteer", "class_names", "own_practice", "annotators", *Study.QUESTIONS)
 NOT_FOR_EXPERTS = (
     *("volunteer_limit", "every_variant", "instructed_checks", "identical_pairs", "failures_allowed"),
     *("entry", "lease_minutes", "panel_parameter", *Study.EXITS),
@@ -28,7 +29,8 @@ SECTIONS = {
     "sampling": ("other_percent", "seed"),
     "switches": ("highlight", "practice", "every_variant"),
     "checks": ("instructed_checks", "identical_pairs", "failures_allowed"),
-    "opening": ("title", "consent", "instructions"),
+    "opening": ("language", *Study.OPENING),
+    "own_checks": ("check_sentence", "own_practice"),
     "counts": tuple(f"count_{name}" for name in STANDARD),
     "task_wording": tuple(f"{part}_{name}" for name in STANDARD for part in ("question", "instructions")),
     "entry": ("entry", "lease_minutes"),
@@ -116,6 +118,7 @@ class StudyForm(forms.Form):
             self.fields[f"point_{point}"] = forms.CharField(
                 label=f"Rating {point}", initial=text, max_length=LONGEST_LABEL, required=False
             )
+        self.fields["own_practice"] = PracticeField(study.own_practice)
         self.fields["class_names"] = forms.CharField(
             label="Names of the classes",
             help_text="One to a line, such as “pos = A good review”. Others are shown as they are in the data.",

@@ -5,11 +5,12 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import override
 
 from advstudy.dashboard.access import reader
 from advstudy.dashboard.studies.actions import on_study
 from annotation.design.preview import preview_steps
-from annotation.models import Study
+from annotation.models import Step, Study
 from annotation.views import screens
 from annotation.views.numbers import whole_number
 
@@ -17,7 +18,12 @@ from annotation.views.numbers import whole_number
 @reader
 @on_study
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
-    steps = preview_steps(study)
+    steps = preview_steps(study)  # first, so that a refusal is in the researcher's language
+    with override(study.language):
+        return _page(request, study, steps)
+
+
+def _page(request: HttpRequest, study: Study, steps: list[Step]) -> HttpResponse:
     asked = whole_number(request.GET.get("step"))
     context: dict[str, Any] = {"title": study.title}
     if request.GET.get("consent") == "no":

@@ -111,6 +111,16 @@ for (const type of ["input", "click"]) {
   });
 }
 
+// The browser would ask for a missing answer in its own language, and not in the study's.
+main.addEventListener(
+  "invalid",
+  ({ target }) => target.validity.valueMissing && target.setCustomValidity(target.closest(".answer").dataset.unanswered),
+  true,
+);
+main.addEventListener("input", ({ target }) => {
+  for (const option of target.closest(".options")?.querySelectorAll("input") ?? []) option.setCustomValidity("");
+});
+
 // Digits go to the question that has the focus. Once that has its one choice, they go on to the next without one.
 function questionFor(form, event) {
   const focused = event.target.closest("fieldset:has(.options)");

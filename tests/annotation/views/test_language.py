@@ -1,0 +1,133 @@
+import gettext
+import re
+import shutil
+import subprocess
+
+import pytest
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import OperationalError
+from django.utils.translation import get_language
+
+from annotation.models import Kind
+from annotation.models.wording import StudyLanguage
+from annotation.services.studies import copy_study, update_study
+from attacks.errors import WrongState
+from tests.annotation.catalogues import LOCALE, ROOT, marked_strings
+from tests.annotation.factories import make_dataset, make_draft, make_run, open_study
+
+TRANSLATED = [code for code in StudyLanguage.values if code != "en"]
+PRACTICE = {"question": "similarity", "original": "Ein Hund.", "variant": "Ein Köter.", "accepted": [3, 4]}
+PRACTICE |= {"explanation": "Fast dasselbe."}
+
+
+def compiled(language):
+    return LOCALE / language / "LC_MESSAGES" / "django.mo"
+
+
+def catalogue(path):
+    with path.open("rb") as file:
+        return gettext.GNUTranslations(file)._catalog
+
+
+def test_every_string_has_a_translation_with_its_placeholders():
+    def placeholders(text):
+        return sorted(re.findall(r"%\(\w+\)s|\{\w+\}|\n\n", text))
+
+    strings = marked_strings()
+    assert {("Next",), ("The same",), ("Study",)} < set(strings)
+    assert [code for code, _name in settings.LANGUAGES] == StudyLanguage.values
+    for language in TRANSLATED:
+        found = catalogue(compiled(language))
+        translations = {forms[-1]: found.get((forms[0], 1) if forms[1:] else forms[0]) for forms in strings}
+        assert [english for english, text in translations.items() if not text] == [], "see docs/studies.md, Language"
+        assert [e for e, text in translations.items() if placeholders(e) != placeholders(text)] == []
+
+
+@pytest.mark.skipif(not shutil.which("msgfmt"), reason="needs gettext")
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_the_compiled_catalogue_is_up_to_date(language, tmp_path):
+    subprocess.run(["msgfmt", "-o", tmp_path / "new.mo", compiled(language).with_suffix(".po")], check=True)
+    assert catalogue(tmp_path / "new.mo") == catalogue(compiled(language))
+
+
+def test_no_volunteers_template_has_words_that_are_not_marked():
+    not_words = (
+        r"<aside class=\"preview\".*?</aside>|\{% blocktranslate.*?endblocktranslate %}|\{%.*?%}|\{\{.*?}}|\{#.*?#}"
+    )
+    for path in (ROOT / "templates" / "volunteer").rglob("*.html"):
+        markup = re.sub(not_words, "", path.read_text("utf-8"), flags=re.DOTALL)
+        spoken = re.findall(r'(?:aria-label|title|alt|placeholder)="(.*?)"', markup)
+        assert re.findall("[A-Za-z]+", " ".join([re.sub("<.*?>", "", markup), *spoken])) == [], path.name
+
+
+@pytest.mark.django_db
+def test_default_wording_follows_the_language_and_the_researchers_own_stays():
+    study = make_draft()
+    english = study.consent
+    study = update_study(study, language="de", consent=f"{english}\n\nKontakt: Raum 12")
+    assert study.title == "Wie wirken diese Texte auf Sie?"
+    assert re.fullmatch("Wir untersuchen.*löschen lassen.\n\nKontakt: Raum 12", study.consent, re.DOTALL)
+    assert copy_study(study).consent == study.consent
+    assert update_study(study, language="en").consent == f"{english}\n\nKontakt: Raum 12"
+    with pytest.raises(WrongState):
+        update_study(open_study(), language="fr")
+
+
+def test_practice_and_the_checks_sentence_can_be_the_researchers_own(researcher):
+    study = make_draft()
+    own = {"language": "de", "own_practice": [PRACTICE], "check_sentence": "100%: bitte {answer} {wählen}."}
+    url = f"/api/v1/studies/{study.pk}"
+    assert own.items() <= researcher.patch(url, own, content_type="application/json").json().items()
+    researcher.post(f"{url}/launch")
+
+    lineup, similarity = study.items.filter(kind=Kind.PRACTICE).order_by("pk")
+    assert lineup.text.endswith("verhaften.")
+    assert (similarity.text, similarity.accepted, similarity.explanation) == ("Ein Köter.", [3, 4], "Fast dasselbe.")
+    check = study.items.get(kind=Kind.INSTRUCTED)
+    assert re.fullmatch(r"100%: bitte (Ja|Nein), er ist \w+ \{wählen\}\.", check.explanation)
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        ({"language": "xx"}, "not a valid choice"),
+        ({"check_sentence": "Bitte lesen."}, "where the answer"),
+        ({"own_practice": [{"question": "pair"}]}, "needs exactly"),
+        ({"own_practice": [PRACTICE | {"accepted": [6]}]}, "its question has 5"),
+        ({"own_practice": [PRACTICE | {"question": "marking"}]}, "a rating or a choice"),
+    ],
+)
+def test_bad_wording_is_refused(setting, reason):
+    with pytest.raises(ValidationError, match=reason):
+        make_draft(**setting)
+
+
+def test_error_pages_are_in_the_studys_language_and_the_next_request_is_not(visitor, monkeypatch):
+    def failing(error):
+        def fail(*args, **options):
+            raise error
+
+        return fail
+
+    study, person = open_study(language="fr"), visitor()
+    person.client.raise_request_exception = False
+    door = f"/s/{study.token}/"
+    assert "pas été comprise" in person.submit({"ticket": "?"}, door).html
+    assert '<html lang="fr">' in person.consent(door).html
+    monkeypatch.setattr("annotation.views.steps.current_step", failing(RuntimeError))
+    assert "Une erreur s’est produite" in person.open(person.url).html
+    monkeypatch.setattr("annotation.views.steps.find_volunteer", failing(OperationalError))
+    assert "Rien n’est perdu" in person.open(person.url).html
+    assert "Aquí no hay nada" in person.client.get("/s/unknown/", headers={"Accept-Language": "es-MX"}).text
+    assert get_language() == settings.LANGUAGE_CODE
+    assert '<html lang="en">' in person.client.get("/").text
+
+
+def test_a_right_to_left_text_keeps_its_direction_though_it_begins_with_a_latin_name(visitor):
+    bodies = [f"Anna{number} אמרה שהסרט היה טוב מאוד." for number in range(20)]
+    run = make_run(make_dataset(bodies), "typos", [body.replace("טוב", "יפה") for body in bodies])
+    study, person = open_study([run], per_volunteer={"similarity": 3}, practice=False), visitor()
+    person.consent(f"/s/{study.token}/")
+    assert person.answer(1).html.count('<p class="prose" dir="rtl">Anna') == 2

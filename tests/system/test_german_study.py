@@ -1,0 +1,89 @@
+"""A German study in an English browser, with no English on any page."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from annotation.services.studies import close
+from tests.annotation.catalogues import marked_strings
+from tests.annotation.factories import make_dataset, make_run, open_study
+from tests.system.test_own_questions import audit
+from tests.system.test_volunteering import settled
+
+ALSO_GERMAN = {"a", "an", "also", "am", "b", "code", "computer", "fair", "fast", "hand", "in", "ip", "link", "min", "minute", "neutral", "panel", "person", "server", "so", "text", "was"}
+ENGLISH = set(re.findall("[a-z]+", " ".join(map(" ".join, marked_strings())).lower())) - ALSO_GERMAN
+WORDS_ON_THE_PAGE = """() => [
+  document.title, document.body.textContent,
+  ...[...document.querySelectorAll("body *")].flatMap((each) => [each.ariaLabel, ...Object.values(each.dataset)]),
+].join(" ")"""
+SURVEY = [
+    {"key": "vertrauen", "kind": "slider", "wording": "Vertrauen Sie uns?", "options": ["Nein", "Ja"], "shows": "none"},
+    {"key": "kommentar", "kind": "text", "wording": "Noch etwas?", "shows": "none"},
+]
+
+
+def assert_german(page):
+    assert page.locator("html").get_attribute("lang") == "de"
+    text = re.sub(r"(http:/)?/\S+|\w*\d\w*", "", page.evaluate(WORDS_ON_THE_PAGE))  # links and keys
+    assert set(re.findall(r"\w+", text.lower())) & ENGLISH == set()
+
+
+def german_study():
+    bodies = [f"Der Film Nummer {number} hat uns sehr gut gefallen." for number in range(40)]
+    run = make_run(make_dataset(bodies), "tausch", [body.replace("sehr", "äußerst") for body in bodies])
+    own = [*SURVEY, *({"key": key, "page": "lineup"} for key in ("naturalness", "grammar", "marking"))]
+    counts = dict.fromkeys(("lineup", "label", "pair", "similarity"), 1)
+    return open_study([run], language="de", own_questions=own, per_volunteer=counts, texts_per_method=8)
+
+
+def answer(page, shown):
+    for name, given in shown.answers().items():
+        if page.locator(f"[name={name}][type=range]").count():
+            page.locator(f"[name={name}]").fill(str(given))
+        elif isinstance(given, int):
+            page.locator(f'[name={name}][value="{given}"]').check()
+    page.locator(".step button").click()
+    expect(page.locator(f'[name=step][value="{shown.key}"]')).to_have_count(0)
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_german_study_has_no_english_on_any_page(browser, live_server, width):
+    study = german_study()
+    link = f"{live_server.url}/s/{study.token}/"
+    with browser.new_context(viewport={"width": width, "height": 740}, locale="en-GB") as context:
+        page = context.new_page()
+        page.goto(link)
+        assert_german(page)
+        for step in ("Nein, danke", "Anders überlegt?", "Ich willige", "Pause machen", "Weitermachen"):
+            page.locator("a, button").filter(has_text=step).click()
+            page.wait_for_load_state()
+            assert_german(page)
+
+        seen = []
+        while (shown := settled(page)).key:
+            assert_german(page)
+            seen.append(shown.html)
+            if "Aufmerksamkeitsprüfung" in shown.html:
+                audit(page)
+                page.locator(".step button").click()
+                assert (
+                    page.locator("input:invalid").first.evaluate("each => each.validationMessage").startswith("Bitte")
+                )
+            page.screenshot(path=f"/tmp/lang_shots/{width}_{len(seen):02}.png", full_page=True)
+            answer(page, shown)
+        assert all(any(word in html for html in seen) for word in ("Aufmerksamkeitsprüfung", "Übung", "Noch etwas?"))
+        expect(page.get_by_role("heading", name="Vielen Dank")).to_be_visible()
+        assert_german(page)
+
+        for step in ("Widerrufen und", "Widerrufen und"):
+            page.locator("a, button").filter(has_text=step).click()
+            page.wait_for_load_state()
+            assert_german(page)
+        page.goto(link)
+        assert_german(page)
+        close(study)
+        context.clear_cookies()
+        page.goto(link)
+        expect(page.get_by_role("heading", name="Diese Studie ist beendet")).to_be_visible()
+        assert_german(page)
