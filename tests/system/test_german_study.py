@@ -11,7 +11,8 @@ from tests.annotation.factories import make_dataset, make_run, open_study
 from tests.system.test_own_questions import audit
 from tests.system.test_volunteering import settled
 
-ALSO_GERMAN = {"a", "an", "also", "am", "b", "code", "computer", "fair", "fast", "hand", "in", "ip", "link", "min", "minute", "neutral", "panel", "person", "server", "so", "text", "was"}
+ALSO_GERMAN = {"a", "advstudy", "also", "an", "b", "code", "computer", "fair", "in", "ip", "link", "min", "minute"}
+ALSO_GERMAN |= {"panel", "person", "so", "text", "was", "browser", "taxi"}
 ENGLISH = set(re.findall("[a-z]+", " ".join(map(" ".join, marked_strings())).lower())) - ALSO_GERMAN
 WORDS_ON_THE_PAGE = """() => [
   document.title, document.body.textContent,

@@ -63,7 +63,8 @@ class StudyForm(forms.Form):
         self._points = [f"point_{point}" for point in range(1, len(study.scale) + 1)]
         self.asks_more = bool(study.per_volunteer.keys() - STANDARD)
         plain = Study.ALWAYS_EDITABLE if self.frozen else [name for name in Study.SETTINGS if name not in RESHAPED]
-        self.fields.update(forms.fields_for_model(Study, plain, widgets={"entry": forms.RadioSelect}))
+        radios = dict.fromkeys(("entry", "language"), forms.RadioSelect)
+        self.fields.update(forms.fields_for_model(Study, plain, widgets=radios))
         self.initial = {name: getattr(study, name) for name in plain}
         for field in self.fields.values():
             field.show_hidden_initial = False

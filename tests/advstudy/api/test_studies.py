@@ -182,3 +182,11 @@ def test_questions_of_ones_own_are_made_launched_and_read(api):
     assert len(api.get(f"{path}/survey", split="tongue")["split"]) == 1
     assert api.get(f"{path}/results")["tasks"]["trust"]["scale"] == [0, 100]
     assert b"comment" in api.get(f"{path}/responses.csv")
+
+
+def test_a_study_takes_a_language_and_practice_of_its_own(api):
+    item = {"question": "pair", "original": "Un chien.", "variant": "Un clebs.", "accepted": [2], "explanation": "B."}
+    own = {"language": "fr", "own_practice": [item], "check_sentence": "Répondez {answer}."}
+    study = api.post("studies", 201, name="Mine", runs=[run.pk for run in make_runs(5)], **own)
+    assert {name: study[name] for name in own} == own
+    assert study["title"].startswith("Que pensez-vous")

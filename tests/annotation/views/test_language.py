@@ -74,12 +74,9 @@ def test_default_wording_follows_the_language_and_the_researchers_own_stays():
         update_study(open_study(), language="fr")
 
 
-def test_practice_and_the_checks_sentence_can_be_the_researchers_own(researcher):
-    study = make_draft()
+def test_practice_and_the_checks_sentence_can_be_the_researchers_own(db):
     own = {"language": "de", "own_practice": [PRACTICE], "check_sentence": "100%: bitte {answer} {wählen}."}
-    url = f"/api/v1/studies/{study.pk}"
-    assert own.items() <= researcher.patch(url, own, content_type="application/json").json().items()
-    researcher.post(f"{url}/launch")
+    study = open_study(**own)
 
     lineup, similarity = study.items.filter(kind=Kind.PRACTICE).order_by("pk")
     assert lineup.text.endswith("verhaften.")
@@ -120,7 +117,7 @@ def test_error_pages_are_in_the_studys_language_and_the_next_request_is_not(visi
     assert "Une erreur s’est produite" in person.open(person.url).html
     monkeypatch.setattr("annotation.views.steps.find_volunteer", failing(OperationalError))
     assert "Rien n’est perdu" in person.open(person.url).html
-    assert "Aquí no hay nada" in person.client.get("/s/unknown/", headers={"Accept-Language": "es-MX"}).text
+    assert "Aquí no hay nada" in visitor().client.get("/s/unknown/", headers={"Accept-Language": "es-MX"}).text
     assert get_language() == settings.LANGUAGE_CODE
     assert '<html lang="en">' in person.client.get("/").text
 

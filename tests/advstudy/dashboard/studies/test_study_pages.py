@@ -55,6 +55,23 @@ def test_the_untouched_form_makes_the_templates_study_from_the_latest_runs(resea
     assert re.search(r"<b>\d+</b> volunteers.*<b>\d+</b> minutes? each", page.text, re.DOTALL)
 
 
+def test_the_form_takes_a_language_and_practice_and_gives_them_back(researcher):
+    study = make_draft()
+    address = url("study_edit", study.pk)
+    assert "Write each line as" in send(researcher, address, own_practice="similarity | Ein Hund.").text
+    send(researcher, address, language="de", own_practice='similarity | "Ein | Hund." | Ein Köter. | 4, 5 | Gleich.')
+    send(researcher, address)
+
+    study = Study.objects.get()
+    assert (study.language, study.title) == ("de", "Wie wirken diese Texte auf Sie?")
+    assert [study.own_practice[0][part] for part in ("original", "variant", "accepted")] == [
+        "Ein | Hund.",
+        "Ein Köter.",
+        [4, 5],
+    ]
+    assert "Ich willige" in researcher.get(url("study_preview", study.pk)).text
+
+
 def test_the_form_plans_without_saving_and_shows_the_planner(researcher):
     runs = make_runs()
 
