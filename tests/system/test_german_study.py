@@ -71,7 +71,6 @@ def test_a_german_study_has_no_english_on_any_page(browser, live_server, width):
                 assert (
                     page.locator("input:invalid").first.evaluate("each => each.validationMessage").startswith("Bitte")
                 )
-            page.screenshot(path=f"/tmp/lang_shots/{width}_{len(seen):02}.png", full_page=True)
             answer(page, shown)
         assert all(any(word in html for html in seen) for word in ("Aufmerksamkeitsprüfung", "Übung", "Noch etwas?"))
         expect(page.get_by_role("heading", name="Vielen Dank")).to_be_visible()
