@@ -1,6 +1,6 @@
 """What many of the dashboard's pages do alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -8,11 +8,18 @@ from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.models import Study
+from annotation.models import State, Study
 from attacks.errors import InputError
+from attacks.models import Run
 
 PAGE_SIZE = 20
-STUDIES_STAY = "Launched studies keep their own copies and all their answers."
+
+
+def effect_on_studies(runs: Iterable[Run]) -> str:
+    """Of deleting these runs."""
+    drafts = Study.objects.filter(state=State.DRAFT, runs__in=runs).distinct()
+    stay = "Launched studies keep their own copies and all their answers."
+    return " ".join([*(f"The draft “{study}” will lose a method." for study in drafts), stay])
 
 
 def page_of(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page:

@@ -136,7 +136,8 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     attacks = read_attacks(study, runs)
     labels = sorted({label for attack in attacks for label in attack.classes.values()})
     form = common_form(runs, attacks)
-    notes = _notes_on_runs(runs, form)
+    notes = [f"The run “{name}” was deleted, so this draft has lost that method." for name in study.deleted_runs]
+    notes += _notes_on_runs(runs, form)
     if not study.questionnaire.with_role(QuestionRole.LABEL):
         labels = []
     elif obstacle := _obstacle_to_labels(study, attacks, labels):

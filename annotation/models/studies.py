@@ -6,6 +6,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, RegexValidator
 from django.db import models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 
 from annotation.models import validators, wording
 from annotation.models.asking import HasQuestions, Questionnaire
@@ -79,6 +81,7 @@ class Study(HasQuestions, HasTextForm, models.Model):
 
     name = models.CharField(max_length=200, help_text="For you; volunteers never see it.")
     runs = models.ManyToManyField(Run, related_name="studies", blank=True, help_text="Of no effect after launch.")
+    deleted_runs = models.JSONField(default=list, blank=True, help_text="Names of those that a draft has lost.")
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     simulation = models.JSONField(null=True, blank=True, help_text="The true effects, if the volunteers are simulated.")
@@ -293,6 +296,13 @@ class Study(HasQuestions, HasTextForm, models.Model):
 
     def highlights(self, task: Task) -> bool:
         return self.highlight and task.may_highlight
+
+
+@receiver(pre_delete, sender=Run)
+def _tell_drafts(instance: Run, **_: Any) -> None:
+    """Runs know nothing of studies, and go by several doors."""
+    for study in instance.studies.filter(state=State.DRAFT):
+        Study.objects.filter(pk=study.pk).update(deleted_runs=[*study.deleted_runs, instance.name])
 
 
 @lru_cache(maxsize=256)

@@ -56,6 +56,8 @@ def update_study(study: Study, *, runs: Iterable[Run] | None = None, **settings:
     before = {name: deepcopy(getattr(study, name)) for name in Study.SETTINGS}
     _apply(study, settings)
     frozen = [name for name in before if name not in Study.ALWAYS_EDITABLE and getattr(study, name) != before[name]]
+    if runs is not None:
+        study.deleted_runs = []  # the researcher has chosen anew
     if runs is not None and set(chosen := list(runs)) != set(study.runs.all()):
         check_runs(chosen)
         study.runs.set(chosen)

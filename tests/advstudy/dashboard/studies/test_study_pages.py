@@ -211,3 +211,15 @@ def test_the_list_of_volunteers_shows_flags_and_exclusions_but_no_panel_id_or_pr
         "V002"
     ]
     assert dropped.exclusions.get().by == "researcher"
+
+
+def test_deleting_a_run_warns_of_its_drafts_and_they_say_what_they_lost(researcher):
+    run, *_ = runs = make_runs()
+    study = make_draft(runs)
+    for address in (url("dataset_delete", run.dataset_id), url("run_delete", run.pk)):
+        assert "The draft “A study” will lose a method" in researcher.get(address).text
+
+    researcher.post(address)
+
+    assert f"“{run.name}” was deleted" in researcher.get(url("study", study.pk)).text
+    assert "was deleted" not in send(researcher, url("study_edit", study.pk)).text
