@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from django.http import Http404, StreamingHttpResponse
 from django.utils.text import slugify
 
+from annotation.analysis.schema import Report
 from annotation.models import Study
 from annotation.reports.studies import study_report
 from annotation.reports.typesetting import FORMATS
@@ -35,11 +36,15 @@ def _unless_deleted(study: Study, blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield block
 
 
-def table_file(study: Study, extension: str) -> StreamingHttpResponse:
+def table_file(study: Study, extension: str, pooled: Report | None = None) -> StreamingHttpResponse:
     require_format(extension, FORMATS)
     write, content_type = FORMATS[extension]
-    content = write(study_report(study)).encode()
-    return study_file(study, "table", Export(iter([content]), f"{content_type}; charset=utf-8", extension))
+    content = write(pooled or study_report(study)).encode()
+    return study_file(
+        study,
+        "pooled table" if pooled else "table",
+        Export(iter([content]), f"{content_type}; charset=utf-8", extension),
+    )
 
 
 def chart_export(charts: Mapping[str, Chart], name: str) -> Export:

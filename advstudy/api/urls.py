@@ -13,6 +13,7 @@ from advstudy.api.resources import (
     uploads,
     victims,
     volunteers,
+    waves,
 )
 
 
@@ -41,6 +42,7 @@ router.register("studies/<int:pk>/invitations", volunteers.InvitationViewSet, "i
 router.register("studies/<int:pk>/answers", answers.StudyAnswerViewSet, "study_answer")
 router.register("answers", answers.AnswerViewSet, "answer")
 router.register("studies", results.ResultViewSet, "result")
+router.register("studies", waves.WaveViewSet, "wave")
 router.register("studies/<int:pk>/items", results.ItemViewSet, "item")
 
 app_name = "api"

@@ -40,6 +40,16 @@ class AnswerTable:
         columns: dict[str, Any] = {name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **columns)
 
+    @classmethod
+    def joined(cls, tables: list["AnswerTable"]) -> "AnswerTable":
+        """Their codes must mean the same already."""
+        names = [name for name, column in vars(tables[0]).items() if isinstance(column, np.ndarray)]
+        columns: dict[str, Any] = {name: np.concatenate([vars(table)[name] for table in tables]) for name in names}
+        return replace(tables[0], **columns)
+
+    def with_raters_renumbered(self) -> "AnswerTable":
+        return replace(self, raters=np.unique(self.raters, return_inverse=True)[1])
+
     @property
     def answer_count(self) -> int:
         return int(self.first.sum())

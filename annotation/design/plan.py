@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import cycle, islice
 
 from annotation.design.appearance import common_form
+from annotation.design.earlier_waves import EarlierWaves
 from annotation.design.expert_layout import lay_out_for_experts
 from annotation.design.layout import StudyLayout, lay_out
 from annotation.design.sampling import Sampler, Version
@@ -133,11 +134,12 @@ def components_of(measure: Measure) -> Components:
 def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     """Raises InputError for a design that cannot be filled. A study that is not saved yet needs its `runs` given."""
     runs = sorted(study.runs.select_related("dataset") if runs is None else runs, key=lambda run: run.pk)
-    attacks = read_attacks(study, runs)
+    attacks, earlier = read_attacks(study, runs), EarlierWaves(study)
+    earlier.name_methods(attacks)
     labels = sorted({label for attack in attacks for label in attack.classes.values()})
-    form = common_form(runs, attacks)
+    form = common_form(runs, attacks) | earlier.text_form
     notes = [f"The run “{name}” was deleted, so this draft has lost that method." for name in study.deleted_runs]
-    notes += _notes_on_runs(runs, form)
+    notes += _notes_on_runs(runs, form) + earlier.notes(form)
     if not study.questionnaire.with_role(QuestionRole.LABEL):
         labels = []
     elif obstacle := _obstacle_to_labels(study, attacks, labels):
@@ -148,6 +150,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     else:
         renamed = filter(None, dict.fromkeys(in_words(attack.classes) for attack in attacks))
         notes += [f"The label task names the classes as {names}." for names in renamed]
+    earlier.check_labels(labels)
     counts = {task: study.per_volunteer[task.name] for task in study.questionnaire_for(labels).tasks}
     notes += _notes_on_questions(study, list(counts))
     check_practice(study.own_practice, [*study.question_list, *(task.questions[0] for task in counts)])
@@ -158,7 +161,7 @@ def plan_study(study: Study, runs: list[Run] | None = None) -> Plan:
     checks += [
         (Kind.IDENTICAL, task) for task in counts if task.with_role(QuestionRole.MEANING)
     ] * study.identical_pairs
-    sampler = Sampler(attacks, checks=len(checks), seed=study.seed)
+    sampler = Sampler(earlier.on_offer(attacks), checks=len(checks), seed=study.seed, first=earlier.shared_sources())
     layout = (lay_out_for_experts if study.annotators else lay_out)(study, counts, sampler)
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=True)]
     notes += _notes_on_size(study, counts, layout)

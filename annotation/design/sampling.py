@@ -1,7 +1,7 @@
 """Which texts a study uses. They come in rows: one variant from each method, all of one source where possible."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise, zip_longest
 from random import Random
 from typing import NamedTuple
@@ -29,7 +29,7 @@ EVEN_ENOUGH = 0.8  # a method with this share of the texts wanted sets the size 
 class Sampler:
     """A scarce method's texts are in no row, since each task is to have as many of them as it can."""
 
-    def __init__(self, attacks: list[StudiedAttack], *, checks: int, seed: int) -> None:
+    def __init__(self, attacks: list[StudiedAttack], *, checks: int, seed: int, first: Container[int] = ()) -> None:
         self.methods = len(attacks)
         ample = {number: attack for number, attack in enumerate(attacks) if not attack.scarce}
         self.scarcest = min((attack.method for attack in ample.values()), key=lambda method: method.successful)
@@ -47,7 +47,9 @@ class Sampler:
         # Checks need sources of their own. Those of the richest methods are missed least.
         self.for_checks = heapq.nlargest(checks, sources, key=dispensable)
         sources = [source for source in sources if source not in self.for_checks]
-        self._shared = [source for source in sources if source in shared]
+        self._shared = sorted(
+            (source for source in sources if source in shared), key=lambda source: source not in first
+        )
         self._others = {m: [s for s in sources if s in a.successes and s not in shared] for m, a in ample.items()}
         self.scarce_texts = [
             [Version(source, method, False) for source in sources if source in attack.successes]

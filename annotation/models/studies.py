@@ -77,6 +77,16 @@ class Study(HasQuestions, HasTextForm, models.Model):
     WORDING = ("language", *OPENING, "class_names", "check_sentence", "own_practice", *QUESTIONS)
     EXITS = ("exit_completed", "exit_declined", "exit_failed", "exit_full")
     ALWAYS_EDITABLE = ("name", "lease_minutes", "panel_parameter", *EXITS)
+    # What a further wave may choose. It takes the rest from the wave before.
+    BY_WAVE = (
+        "texts_per_method",
+        "answers_per_item",
+        "volunteer_limit",
+        "overlap_percent",
+        "annotators",
+        "entry",
+        *ALWAYS_EDITABLE,
+    )
     SETTINGS = (*DESIGN, *WORDING, "entry", "annotators", *ALWAYS_EDITABLE)  # names stay out of the archive
 
     name = models.CharField(max_length=200, help_text="For you; volunteers never see it.")
@@ -90,6 +100,19 @@ class Study(HasQuestions, HasTextForm, models.Model):
     launched_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)
     link_replaced_at = models.DateTimeField(null=True, blank=True)
+
+    series = models.PositiveIntegerField(
+        null=True, blank=True, db_index=True, help_text="In a further wave, the id of the first, which it may outlive."
+    )
+    wave = models.PositiveSmallIntegerField(default=1)
+    follow_up = models.PositiveSmallIntegerField(
+        default=0, help_text="How often its series had been closed before. Waves with the same number are pooled."
+    )
+    new_texts = models.BooleanField(
+        "only texts that no earlier wave showed",
+        default=False,
+        help_text="Then earlier volunteers may return. Otherwise new people judge the same texts, as far as they go.",
+    )
 
     per_volunteer = models.JSONField(
         default=recommended_counts,
@@ -259,6 +282,31 @@ class Study(HasQuestions, HasTextForm, models.Model):
     @property
     def frozen(self) -> bool:
         return self.launched or self.launching
+
+    @property
+    def series_key(self) -> int:
+        return self.series or self.pk
+
+    @property
+    def in_its_series(self) -> models.Q:
+        return models.Q(pk=self.series_key) | models.Q(series=self.series_key)
+
+    @property
+    def waves(self) -> models.QuerySet["Study"]:
+        """The launched studies of its series, in order."""
+        return Study.objects.filter(self.in_its_series, launched_at__isnull=False).order_by("wave")
+
+    @property
+    def pooled_waves(self) -> models.QuerySet["Study"]:
+        return self.waves.filter(follow_up=self.follow_up)
+
+    @property
+    def next_follow_up(self) -> int:
+        return self.follow_up + (self.state == State.CLOSED)
+
+    @property
+    def wave_title(self) -> str:
+        return f"Wave {self.wave}, a follow-up" if self.follow_up else f"Wave {self.wave}"
 
     @property
     def has_lost_runs(self) -> bool:

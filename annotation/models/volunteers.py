@@ -39,6 +39,7 @@ class Volunteer(models.Model):
     guest_token = models.CharField(
         max_length=32, unique=True, default=new_token, help_text="Of a link that can answer but cannot erase."
     )
+    person = models.PositiveBigIntegerField(null=True, blank=True, help_text="Their id in their first wave.")
     progress = models.CharField(max_length=10, choices=Progress, default=Progress.ACTIVE)
     position = models.PositiveSmallIntegerField(default=0, help_text="Of the step that they are on.")
     length = models.PositiveSmallIntegerField(default=0, help_text="Their number of steps.")
@@ -71,6 +72,11 @@ class Volunteer(models.Model):
     @property
     def pseudonym(self) -> str:
         return self.pseudonym_of(self.number)
+
+    @property
+    def person_key(self) -> int:
+        """The same in every wave of a study."""
+        return self.person or self.pk
 
     @property
     def failed_checks(self) -> int:

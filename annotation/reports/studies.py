@@ -15,23 +15,44 @@ from annotation.models.answers import counting
 from annotation.questions.base import QuestionSpec, Reply
 from annotation.stats.distributions import Codes
 
+FOLLOW_UP = "This is a follow-up, begun after an earlier study’s p-values were shown, and analysed apart from it."
+
 
 def study_report(study: Study, answers: QuerySet[Answer] | None = None) -> Report:
     """Analyses the answers given, or else all that the study has."""
     methods = list(study.methods.all())
-    return analyse(
+    report = analyse(
         load_answers(study, methods, answers),
         study=study.name,
-        attacks={
-            m.name: AttackCounts(victim=m.victim, successful=m.successful, attempted=m.attempted, shared=m.shared)
-            for m in methods
-        },
+        attacks=attack_counts(methods),
         provisional=study.state != State.CLOSED,
         simulated=study.simulated,
     )
+    report["warnings"] += cautions_on_waves(study, alone=True)
+    return report
+
+
+def attack_counts(methods: list[Method]) -> dict[str, AttackCounts]:
+    return {
+        m.name: AttackCounts(victim=m.victim, successful=m.successful, attempted=m.attempted, shared=m.shared)
+        for m in methods
+    }
+
+
+def cautions_on_waves(study: Study, *, alone: bool) -> list[str]:
+    applies = {
+        f"These figures are for wave {study.wave} alone.": alone and study.pooled_waves.count() > 1,
+        FOLLOW_UP: study.follow_up,
+    }
+    return [caution for caution in applies if applies[caution]]
 
 
 def load_answers(study: Study, methods: list[Method], answers: QuerySet[Answer] | None = None) -> AnswerTable:
+    return answers_by_id(study, methods, answers).with_raters_renumbered()
+
+
+def answers_by_id(study: Study, methods: list[Method], answers: QuerySet[Answer] | None = None) -> AnswerTable:
+    """Its raters are the volunteers' ids."""
     asked = study.questionnaire
     data = (study.answers if answers is None else answers).filter(kind=Kind.DATA)
     places = {measure.key: place for place, measure in enumerate(asked.measures)}
@@ -52,7 +73,7 @@ def load_answers(study: Study, methods: list[Method], answers: QuerySet[Answer] 
         method_names=[*(method.name for method in methods), ORIGINAL],
         measures=measures,
         methods=method_codes(methods, method_ids),
-        raters=np.unique(volunteers, return_inverse=True)[1],
+        raters=volunteers,
         sources=sources,
         values=columns[:, 1],
         shared=strata == 1,

@@ -9,7 +9,7 @@ from annotation.analysis.schema import Report
 from annotation.models import Answer, Study
 from annotation.questions.base import QuestionSpec, Reply, Shows
 from annotation.reports.studies import study_report
-from annotation.reports.tables import SIMULATED, columns
+from annotation.reports.tables import SIMULATED
 from attacks.engine.metrics.intervals import wilson
 from attacks.errors import InputError
 from attacks.formats.charts import plots
@@ -76,17 +76,6 @@ def split_reports(study: Study, key: str) -> dict[str, Report]:
         question.groups[index]: study_report(study, study.answers.filter(volunteer__in=members[index]))
         for index in sorted(members)
     }
-
-
-def split_table(whole: Report, groups: dict[str, Report]) -> TextTable:
-    found = [{column.heading: column.figures for column in columns(report)} for report in groups.values()]
-    rows = [
-        [f"{heading}: {method}", *(unit.show_interval(each.get(heading, {}).get(method, UNKNOWN)) for each in found)]
-        for heading, unit, figures in columns(whole)
-        for method in figures
-        if heading != "Success rate"
-    ]
-    return TextTable(["Figure", *(f"{name} (n = {r['counts']['raters']:,})" for name, r in groups.items())], rows)
 
 
 def _answers_to(study: Study, question: QuestionSpec) -> QuerySet[Answer]:

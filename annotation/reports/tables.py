@@ -66,6 +66,20 @@ def by_method(findings: Findings) -> TextTable:
     return TextTable(["Method", *(column.heading for column in shown)], rows)
 
 
+def side_by_side(reports: dict[str, Report]) -> TextTable:
+    """A column for each report, such as those of groups of volunteers or of waves."""
+    found = [columns(report) for report in reports.values()]
+    figures = [{(c.heading, method): figure for c in shown for method, figure in c.figures.items()} for shown in found]
+    every = [column for shown in found for column in shown]
+    units = {column.heading: column.unit for column in every if column.heading != "Success rate"}
+    rows = [
+        [f"{heading}: {method}", *(unit.show_interval(each.get((heading, method), UNKNOWN)) for each in figures)]
+        for heading, unit in units.items()
+        for method in methods_in([column for column in every if column.heading == heading])
+    ]
+    return TextTable(["Figure", *(f"{name} (n = {r['counts']['raters']:,})" for name, r in reports.items())], rows)
+
+
 def by_measure(findings: Findings) -> TextTable:
     """The table `by_method` with a column for each method, which suits a narrow page."""
     table = by_method(findings)

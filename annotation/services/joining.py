@@ -12,12 +12,16 @@ from django.utils import timezone
 from annotation.design.script import script
 from annotation.models import Invitation, Kind, PanelId, Place, State, Step, Study, Volunteer
 from annotation.models.studies import whole_minutes
-from annotation.services import pool
+from annotation.services import pool, returners
 from annotation.services.studies import lock
 
 
 class NoRoom(Exception):
     """The study is full, or not open."""
+
+
+class TookPart(Exception):
+    """They were in another wave, which has sources in common with this one."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,21 @@ class Arrival:
     ticket: str  # the consent form's own secret
     panel_id: str = ""
     invitation: str = ""  # its token
+    remembered: tuple[int, ...] = ()  # the volunteers that their browser has been
 
     @property
     def token(self) -> str:
         secrets = f"{self.study.token} {self.ticket} {self.panel_id}{self.invitation}"
         return hashlib.sha256(secrets.encode()).hexdigest()[:32]
+
+    def person(self) -> int | None:
+        """Who they were in other waves, if anyone. Raises TookPart if that keeps them out of this one."""
+        parts = returners.other_parts(
+            self.study, panel_id=self.panel_id, invitation=self.invitation, remembered=self.remembered
+        )
+        if returners.could_meet_a_source_again(self.study, parts):
+            raise TookPart
+        return parts[0].person_key if parts else None
 
     def volunteer(self) -> Volunteer | None:
         if self.panel_id:
@@ -58,11 +72,13 @@ def join(arrival: Arrival, *, now: datetime | None = None, random: Random | None
         study = lock(arrival.study.pk)
         if returning := arrival.volunteer():
             return returning
+        person = arrival.person()
         pool.lapse(pool.overdue(study, now))
         if places := pool.next_list(study, now) if study.state == State.OPEN else []:
             steps = _steps(study, places, random or SystemRandom())
             volunteer = Volunteer(study=study, token=arrival.token, length=len(steps), consented_at=now, seen_at=now)
             volunteer.number = (study.volunteers.aggregate(last=Max("number"))["last"] or 0) + 1
+            volunteer.person = person
             volunteer.save()
             pool.take_over(volunteer, places)
             pool.save_steps(volunteer, steps)

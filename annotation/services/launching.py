@@ -14,7 +14,7 @@ from annotation.design.builder import StudyBuilder
 from annotation.design.plan import plan_study
 from annotation.models import Invitation, Place, State, Study
 from annotation.services.deletion import MOST_PLACES_AT_ONCE, clear_frozen_rows
-from annotation.services.studies import lock
+from annotation.services.studies import lock, lock_series
 from attacks.errors import InputError, WrongState
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
@@ -79,6 +79,9 @@ def freeze(lease: Lease) -> None:
         _write(lease, batch)
 
     with lease.finishing(result={"study": study.pk}):
+        lock_series(study)
+        if last := study.waves.last():  # it may have closed since this wave was drafted
+            study.follow_up = last.next_follow_up
         current = lock(study.pk)
         for name in Study.ALWAYS_EDITABLE:
             setattr(study, name, getattr(current, name))

@@ -58,7 +58,9 @@ def fill_copy(lease: Lease) -> None:
 def _simulated_copy(study: Study, effects: dict[str, list[float]], seed: int) -> Study:
     if study.has_lost_runs:
         raise InputError("A simulation copies the study from its runs, and one of those has been deleted.")
-    plan = plan_study(study)
+    alone = Study.objects.get(pk=study.pk)
+    alone.series = None  # as its copy will be
+    plan = plan_study(alone)
     truth = true_effects(list(plan.layout.quotas), [method.name for method in plan.methods], effects)
     with transaction.atomic():
         copy = studies.copy_study(study, name=f"{study.name[:180]} (simulated)")

@@ -28,6 +28,11 @@ def lock(study_id: int) -> Study:
     return Study.with_deleted.select_for_update(no_key=True).get(pk=study_id)
 
 
+def lock_series(study: Study) -> None:
+    """Locks all its waves, always in one order, so that none is launched into a series that is closing."""
+    list(Study.with_deleted.select_for_update(no_key=True).filter(study.in_its_series).order_by("pk").values("pk"))
+
+
 def draft(template: str = "recommended", **settings: Any) -> Study:
     """A study that is neither checked nor saved."""
     if template not in TEMPLATES:
@@ -64,6 +69,10 @@ def update_study(study: Study, *, runs: Iterable[Run] | None = None, **settings:
         frozen.append("runs")
     if frozen and study.frozen:
         raise WrongState("The design and wording froze at launch. Copy the study to change them.", frozen[0])
+    if study.series and (inherited := [name for name in frozen if name not in (*Study.BY_WAVE, "runs")]):
+        raise WrongState("A wave keeps the wording and the tasks of the study that it adds to.", inherited[0])
+    if study.series and bool(study.annotators) != bool(before["annotators"]):
+        raise WrongState("Either all of a study's waves are expert panels, or none is.", "annotators")
     _save(study)
     return study
 
@@ -140,8 +149,16 @@ def resume(study: Study) -> None:
 def close(study: Study) -> None:
     """A study closes for good, since reopening after a look at the p-values would make them wrong.
 
-    Everybody's part ends here, so no later answer is stored and the account of who finished stands.
+    Everybody's part ends here, so no later answer is stored and the account of who finished stands. The waves
+    that are pooled with it close too, or their answers would be added after that look.
     """
+    lock_series(study)
+    _close_wave(study)
+    for wave in study.pooled_waves.exclude(pk=study.pk):
+        _close_wave(wave)
+
+
+def _close_wave(study: Study) -> None:
     locked, now = lock(study.pk), timezone.now()
     _move(study, State.CLOSED, closed_at=now)
     if locked.state == State.CLOSED:
@@ -155,10 +172,10 @@ def close(study: Study) -> None:
 
 def _move(study: Study, state: State, **also: Any) -> None:
     Study.objects.filter(pk=study.pk, state__in=[State.OPEN, State.PAUSED]).update(state=state, **also)
-    study.refresh_from_db(fields=["state", "launched_at", "closed_at"])
+    study.refresh_from_db(fields=["state", "launched_at", "closed_at", "follow_up"])
     study.require_launched()
     if study.state != state:
-        raise WrongState("This study is closed for good. Copy it to gather more answers.")
+        raise WrongState("This study is closed for good. Follow it up to gather more answers.")
 
 
 def replace_link(study: Study) -> None:

@@ -14,7 +14,7 @@ from annotation.models import Ending, Entry, Invitation, Progress, State, Study,
 from annotation.models.studies import new_token
 from annotation.models.wording import StudyLanguage
 from annotation.services.exits import exit_for
-from annotation.services.joining import Arrival, NoRoom, join, minutes_on_offer
+from annotation.services.joining import Arrival, NoRoom, TookPart, join, minutes_on_offer
 from annotation.views import screens
 from annotation.views.guards import (
     CLEARED,
@@ -28,6 +28,8 @@ from annotation.views.guards import (
 from annotation.views.language import speak
 
 COOKIE = "volunteer"
+PARTS_COOKIE = "parts"  # for every link, so that another wave knows who returns
+PARTS_KEPT = 20
 COOKIE_SECONDS = 90 * 24 * 3600
 # A placeholder that the panel did not fill in would make everybody the same person.
 _PANEL_ID = re.compile(r"(?!\{\{|\$\{|%.*%$|\[.*\]$).{1,200}")
@@ -48,7 +50,7 @@ def by_link(request: HttpRequest, token: str) -> HttpResponse:
 
     if "forget" in form:
         return _forget(request, study, form.get("forget", ""))
-    arrival, remembered = Arrival(study, _ticket(form)), request.COOKIES.get(COOKIE, "")
+    arrival, remembered = Arrival(study, _ticket(form), remembered=_parts(request)), request.COOKIES.get(COOKIE, "")
     earlier = study.volunteers.filter(token=remembered).first() if TOKEN.fullmatch(remembered) else None
     if earlier is None:
         return _door(request, arrival)
@@ -63,7 +65,9 @@ def by_link(request: HttpRequest, token: str) -> HttpResponse:
 def by_invitation(request: HttpRequest, token: str) -> HttpResponse:
     invitation = get_object_or_404(Invitation.objects.exclude(study__state=State.DELETED), token=token)
     speak(request, invitation.study)
-    return _door(request, Arrival(invitation.study, _ticket(_form(request)), invitation=token))
+    if "forget" in (form := _form(request)):
+        return _forget(request, invitation.study, "")
+    return _door(request, Arrival(invitation.study, _ticket(form), invitation=token, remembered=_parts(request)))
 
 
 def _form(request: HttpRequest) -> QueryDict:
@@ -78,7 +82,18 @@ def _ticket(form: QueryDict) -> str:
     return ticket
 
 
+def _parts(request: HttpRequest) -> tuple[int, ...]:
+    return tuple(map(int, (request.get_signed_cookie(PARTS_COOKIE, None) or "").replace("-", " ").split()))
+
+
 def _door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
+    try:
+        return _answer_the_door(request, arrival)
+    except TookPart:
+        return _turned_away(request, arrival.study, "other wave", Ending.FULL, arrival.panel_id)
+
+
+def _answer_the_door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
     study, consent = arrival.study, _form(request).get("consent")
     if volunteer := arrival.volunteer():
         return _admit(request, arrival, volunteer)
@@ -93,6 +108,7 @@ def _door(request: HttpRequest, arrival: Arrival) -> HttpResponse:
             except NoRoom:
                 study.refresh_from_db(fields=["state"])
         elif minutes := minutes_on_offer(study):
+            arrival.person()  # so that nobody consents in vain
             offer = {"minutes": minutes, "ticket": new_token(), "cleared": CLEARED in request.GET}
             return render(request, "volunteer/consent.html", screens.consent(study) | offer)
     if study.state in (State.DRAFT, State.PAUSED):  # an exit would end their submission, and they may come back
@@ -116,6 +132,8 @@ def _let_in(request: HttpRequest, volunteer: Volunteer) -> HttpResponse:
         name = settings.LANGUAGE_COOKIE_NAME
         response.set_cookie(name, request.LANGUAGE_CODE, COOKIE_SECONDS, path=private, **_guarded(request))
     response.set_cookie(COOKIE, volunteer.token, COOKIE_SECONDS, path=request.path, **_guarded(request))
+    parts = list(dict.fromkeys([volunteer.pk, *_parts(request)]))[:PARTS_KEPT]
+    response.set_signed_cookie(PARTS_COOKIE, "-".join(map(str, parts)), max_age=COOKIE_SECONDS, **_guarded(request))
     return response
 
 
@@ -123,6 +141,7 @@ def _forget(request: HttpRequest, study: Study, shown_token: str) -> HttpRespons
     """The private link is still in the browser's history, so there it is made to lead back here."""
     response = see_other(request.path)
     response.delete_cookie(COOKIE, path=request.path)
+    response.delete_cookie(PARTS_COOKIE)
     if TOKEN.fullmatch(token := shown_token or request.COOKIES.get(COOKIE, "")):
         private = reverse("volunteer:step", args=[token])
         response.set_cookie(f"{CLEARED}-{token}", study.token, path=private, **_guarded(request))
@@ -137,4 +156,5 @@ def _turned_away(
     request: HttpRequest, study: Study, reason: str, outcome: str = "", panel_id: str = ""
 ) -> HttpResponse:
     context = {"title": study.title, "reason": reason, "exit": outcome and exit_for(study, outcome, panel_id)}
-    return render(request, "volunteer/turned_away.html", context)
+    by_browser = study.entry != Entry.PANEL and not study.annotators  # is how those who return are known
+    return render(request, "volunteer/turned_away.html", context | {"by_browser": by_browser})

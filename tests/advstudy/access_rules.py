@@ -29,6 +29,7 @@ RULES = {
         studies study study_preview study_volunteers study_item volunteer_record
         results results_examples results_patterns results_paper results_table results_archive
         results_answers results_items results_validated results_responses results_agreement
+        results_waves results_pooled_table results_pooled_answers
         """,
     ),
     **_each(
@@ -38,7 +39,7 @@ RULES = {
         job_cancel dataset_delete upload_texts upload_examples upload upload_discard victim_new victim_delete
         run_new run_queries run_cancel run_rename run_delete
         study_new study_edit study_launch study_pause study_resume study_close study_copy study_simulate study_delete
-        question_new question_edit question_remove
+        question_new question_edit question_remove study_next_wave
         study_qr study_invite study_invitations volunteer_exclude results_payments
         study_replace_link study_exclude study_statuses volunteer_erase
         """,
@@ -53,7 +54,7 @@ RULES = {
         study-list study-detail study-plan study-progress study_volunteer-list volunteer-detail
         study_answer-list study_answer-export answer-list answer-export item-list item-export
         result-results result-validated result-table result-chart result-paragraph result-archive
-        result-survey result-responses result-agreement
+        result-survey result-responses result-agreement wave-waves wave-pooled-table wave-pooled-answers
         """,
     ),
     **_each(
@@ -61,7 +62,7 @@ RULES = {
         "api:",
         """
         upload-list upload-detail upload-import job-cancel run-cancel
-        study-copy study-simulate study-launch study-pause study-resume study-close
+        study-copy study-simulate study-launch study-pause study-resume study-close wave-next-wave
         study-links invitation-list result-payments volunteer-exclude volunteer-reinstate
         study-replace-link study_volunteer-exclude study_volunteer-statuses volunteer-erase
         """,

@@ -166,6 +166,6 @@ class StudyViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
     @changes_state
     @action(detail=True, methods=["post"])
     def close(self, request: Request, pk: int) -> Response:
-        """Close a study for good, which releases its p-values."""
+        """Close a study and the waves pooled with it for good, which releases its p-values."""
         studies.close(study := self.get_object())
         return self.respond(study)

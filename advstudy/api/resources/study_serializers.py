@@ -119,7 +119,7 @@ class StudySerializer(ReadOnlySerializer):
             *("id", "name", "state", "simulated", "launching", "runs", "methods", "created_at", "launched_at"),
             *("closed_at", "planned_volunteers", "planned_answers", "planned_seconds", "labels", "lowercased"),
             *("respaced", "simulation", "entry", "panel_parameter", "lease_minutes", *Study.DESIGN, *Study.WORDING),
-            "annotators",
+            *("annotators", "series", "wave", "follow_up", "new_texts"),
         )
 
 

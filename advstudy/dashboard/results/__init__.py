@@ -2,13 +2,16 @@
 
 from django.urls import include, path
 
-from advstudy.dashboard.results import agreement, downloads, examples, overview, runs, volunteers
+from advstudy.dashboard.results import agreement, downloads, examples, overview, runs, volunteers, waves
 
 study_pages = [
     path("", overview.results, name="results"),
     path("examples/", examples.examples, name="results_examples"),
     path("patterns/", examples.patterns, name="results_patterns"),
     path("agreement/", agreement.agreement, name="results_agreement"),
+    path("waves/", waves.waves, name="results_waves"),
+    path("waves/table.<slug:extension>", waves.table, name="results_pooled_table"),
+    path("waves/answers.<slug:extension>", waves.answers, name="results_pooled_answers"),
     path("paper/", downloads.paper, name="results_paper"),
     path("table.<slug:extension>", downloads.table, name="results_table"),
     path("archive.zip", downloads.archive, name="results_archive"),

@@ -37,12 +37,12 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
         "study": study,
         "report": report,
         "charts": charts,
-        "tasks": [_section(measure, result, charts) for measure, result in measured(report)],
+        "tasks": measure_sections(report, charts),
         "wanted": answers_wanted(study) if report["provisional"] else None,
         "meaning": measure_with(report, QuestionRole.MEANING),
         "uses_labels": measure_with(report, QuestionRole.LABEL),
         "has_d_prime": any(task.has_false_alarms for task in study.tasks),
-        **_survey_sections(study, report, charts, request.GET.get("split", "")),
+        **_survey_sections(study, charts, request.GET.get("split", "")),
         "flagged": study.volunteers.filter(FLAGGED, excluded=False).count(),
         "unrepresented": tables.unrepresented(report),
         "exclusions": tables.with_and_without_exclusions(report),
@@ -51,15 +51,19 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
     return render(request, "dashboard/results/overview.html", context)
 
 
-def _survey_sections(study: Study, report: Report, charts: dict[str, Chart], split: str) -> dict[str, Any]:
+def _survey_sections(study: Study, charts: dict[str, Chart], split: str) -> dict[str, Any]:
     grouping = surveys.grouping_questions(study)
     written = [question for question in study.questionnaire.questions.values() if question.is_written]
     return {
         "surveys": [(question, charts[key]) for key, question in grouping.items()],
         "split": split,
-        "split_table": surveys.split_table(report, surveys.split_reports(study, split)) if split in grouping else None,
+        "split_table": tables.side_by_side(surveys.split_reports(study, split)) if split in grouping else None,
         "written": [(question, surveys.written_answers(study, question)[:WRITTEN_SHOWN]) for question in written],
     }
+
+
+def measure_sections(report: Report, charts: dict[str, Chart]) -> list[dict[str, Any]]:
+    return [_section(measure, result, charts) for measure, result in measured(report)]
 
 
 def _section(measure: Measure, result: TaskResult, charts: dict[str, Chart]) -> dict[str, Any]:

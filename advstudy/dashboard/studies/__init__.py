@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from advstudy.dashboard.studies import actions, editing, overview, preview, questions, volunteers
+from advstudy.dashboard.studies import actions, editing, overview, preview, questions, volunteers, waves
 
 study_pages = [
     path("", overview.study, name="study"),
@@ -16,6 +16,7 @@ study_pages = [
     path("pause/", actions.pause, name="study_pause"),
     path("resume/", actions.resume, name="study_resume"),
     path("close/", actions.close, name="study_close"),
+    path("next-wave/", waves.next_wave, name="study_next_wave"),
     path("copy/", actions.copy, name="study_copy"),
     path("simulate/", actions.simulate, name="study_simulate"),
     path("delete/", actions.delete, name="study_delete"),

@@ -38,6 +38,8 @@ def new(request: HttpRequest) -> HttpResponse:
 @researcher
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
+    if study.series and not study.frozen:
+        return redirect("dashboard:study_next_wave", pk)
     runs = list(study.runs.select_related("dataset"))
     form = StudyForm(request.POST or None, study=study, runs=[run.pk for run in runs])
     if _is_saving(request, form):

@@ -77,9 +77,7 @@ class StudyForm(forms.Form):
         if not study.annotators:
             del self.fields["overlap_percent"]
             return
-        self.fields["annotators"] = LinesField(
-            help_text="Two to five names, one to a line.", initial=study.annotators, widget=forms.Textarea({"rows": 5})
-        )
+        self.fields["annotators"] = annotators_field(study)
         for name in NOT_FOR_EXPERTS:
             self.fields.pop(name, None)
         if meaning := study.questionnaire.with_role(QuestionRole.MEANING):
@@ -89,8 +87,7 @@ class StudyForm(forms.Form):
     def _add_design_fields(self, study: Study, runs: list[int]) -> None:
         self.fields["consent"].widget.attrs["rows"] = 9
         self.fields["instructions"].widget.attrs["rows"] = 2
-        self.fields["runs"] = RunsField(_runs_to_offer(runs), initial=runs, widget=forms.CheckboxSelectMultiple)
-        self.fields["runs"].error_messages["required"] = "Tick the runs whose examples people should judge."
+        self.fields["runs"] = runs_field(runs)
         self.fields["difference"] = forms.FloatField(
             label="Smallest difference that matters", initial=0.25, required=False, min_value=0.01, max_value=4
         )
@@ -152,6 +149,18 @@ class StudyForm(forms.Form):
             "task_instructions": {name: data[f"instructions_{name}"] for name in STANDARD},
             "scale": [data[name] for name in self._points],
         }
+
+
+def annotators_field(study: Study) -> LinesField:
+    return LinesField(
+        help_text="Two to five names, one to a line.", initial=study.annotators, widget=forms.Textarea({"rows": 5})
+    )
+
+
+def runs_field(chosen: list[int]) -> RunsField:
+    field = RunsField(_runs_to_offer(chosen), initial=chosen, widget=forms.CheckboxSelectMultiple)
+    field.error_messages["required"] = "Tick the runs whose examples people should judge."
+    return field
 
 
 def _runs_to_offer(chosen: list[int]) -> QuerySet[Run]:

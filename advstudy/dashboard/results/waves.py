@@ -1,0 +1,47 @@
+"""A study's waves, pooled and apart."""
+
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import render
+
+from advstudy.dashboard.access import reader
+from advstudy.dashboard.pages import launched_study
+from advstudy.dashboard.results.overview import measure_sections
+from advstudy.downloads import chart_export, require_format, study_file, table_file
+from annotation.reports.charts.results import report_charts
+from annotation.reports.tables import side_by_side
+from annotation.reports.waves import PooledWaves, series_report
+from attacks.formats.writers import FORMATS
+
+
+@reader
+def waves(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = launched_study(pk)
+    series = series_report(study)
+    report, apart = series["pooled"], {wave["title"]: wave["results"] for wave in series["waves"]}
+    charts = report_charts(report)
+    if chart := request.GET.get("svg"):
+        return study_file(study, f"pooled {chart}", chart_export(charts, chart))
+    pooled = [wave["title"] for wave in series["waves"] if wave["pooled"]]
+    columns = ({"Pooled": report} if len(pooled) > 1 else {}) | apart
+    context = {
+        "study": study,
+        "report": report,
+        "charts": charts,
+        "pooled": pooled,
+        "tasks": measure_sections(report, charts),
+        "table": side_by_side(columns),
+    }
+    return render(request, "dashboard/results/waves.html", context)
+
+
+@reader
+def table(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
+    study = launched_study(pk)
+    return table_file(study, extension, PooledWaves(study).report())
+
+
+@reader
+def answers(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
+    study = launched_study(pk)
+    require_format(extension, FORMATS)
+    return study_file(study, "pooled answers", PooledWaves(study).answer_rows().export(extension))
