@@ -111,10 +111,13 @@ class StudyBuilder:
     def _instruct(self, item: Item, task: Task, edits: list[Edit]) -> None:
         assert task.instructed is not None
         choice, option = self._random.choice(list(task.instructed.instructable.items()))
+        # Labels can coincide with each other once translated, or with a bare point's number. Numbers cannot.
+        names = [(_(label) or str(number)).casefold() for number, label in enumerate(task.instructed.options, 1)]
+        name = _(option) if names.count(_(option).casefold()) == 1 else str(choice)
         item.accepted = [choice]
         # Shown with the question, since Prolific may not uphold a check that is buried in a text.
         sentence = self.study.check_sentence or default_check_sentence()
-        item.explanation = sentence.replace(ANSWER_PLACEHOLDER, _(option))
+        item.explanation = sentence.replace(ANSWER_PLACEHOLDER, name)
         item.record_edits(edits)
 
     def _texts(self, versions: list[Version]) -> Iterator[tuple[str, str]]:

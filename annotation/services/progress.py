@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotation.models import Ending, Entry, Kind, Progress, State, Study, Volunteer
 from annotation.models.volunteers import FLAGGED
+from annotation.questions.tasks import Task
 from annotation.services import pool
 from annotation.services.studies import lock
 
@@ -44,6 +45,12 @@ def tally(study: Study) -> Tally:
     )
     people |= {"excluded": people.pop("left_out"), "extra_panel_places": _extra_panel_places(study)}
     return Tally(filled=filled_places(study), wanted=study.planned_answers, **people)
+
+
+def texts_given(study: Study) -> list[tuple[Task, float]]:
+    """For each task, how many texts a list holds on average. That is fewer than were asked for if texts ran short."""
+    places = dict(study.places.values_list("task").annotate(Count("pk")).order_by())
+    return [(task, places.get(task.code, 0) / study.planned_volunteers) for task in study.tasks]
 
 
 def filled_places(study: Study) -> int:

@@ -1,10 +1,16 @@
 """A study with questions of the researcher's own, in Chromium, from the form to the table."""
 
+import json
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from annotation.models import Study
+from attacks.models import Run
+from attacks.services.imports.examples import import_examples
 from tests.annotation.every_kind import EVERY_KIND
 from tests.annotation.factories import make_runs, open_study
 from tests.annotation.pages import Page
@@ -39,6 +45,20 @@ def take_part(page, link, *, scripted=True):
     expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
 
 
+def four_kinds_of_attack():
+    """Two runs that swap words, and two imported logs of the same texts: one rewrites a sentence, one adds typos."""
+    dataset = make_runs(40, methods=("greedy", "global"), success=1)[0].dataset
+    logs = {
+        "paraphrase": lambda body: re.sub(r"Still (.*) overall", r"On the whole, \1 still", body),
+        "typos": lambda body: body.replace("Still", "Sitll").replace("overall", "ov\u0435rall"),
+    }
+    for name, attack in logs.items():
+        rows = [{"original": t.body, "adversarial": attack(t.body), "label": t.label} for t in dataset.texts.all()]
+        lines = "\n".join(json.dumps(row | {"method": name}) for row in rows)
+        import_examples(file=ContentFile(lines.encode(), f"{name}.jsonl"), name=name)
+    return list(Run.objects.all())
+
+
 def add_survey_question(page, wording, kind, place, options=""):
     page.get_by_role("link", name="Add a question").click()
     page.get_by_label("Question", exact=True).fill(wording)
@@ -50,14 +70,23 @@ def add_survey_question(page, wording, kind, place, options=""):
 
 @pytest.mark.parametrize("width", [1280, 360])
 def test_a_study_goes_from_the_form_to_the_table(browser, live_server, researcher, width):
-    make_runs(30)
+    runs = four_kinds_of_attack()
     with browser.new_context(viewport={"width": width, "height": 740}) as context:
         context.add_cookies([{"name": "sessionid", "value": researcher.session.session_key, "url": live_server.url}])
         page = context.new_page()
-        page.goto(f"{live_server.url}/admin/studies/new/?template=short")
-        for label, count in {"Line-up": "3", "Similarity": "3", "Texts per method": "8"}.items():
+        page.goto(f"{live_server.url}/admin/studies/new/")
+        page.get_by_label("Name", exact=True).fill("Four attacks")
+        for run in runs:
+            page.locator(f'[name=runs][value="{run.pk}"]').check()
+        page.get_by_role("button", name="As in the paper").click()
+        expect(page.get_by_label("Similarity", exact=True)).to_be_hidden()
+        page.get_by_role("button", name="Five minutes").click()
+        expect(page.get_by_label("Line-up", exact=True)).to_have_value("4")
+        audit(page)
+        for label, count in {"Line-up": "4", "Similarity": "4", "Texts per method": "8"}.items():
             page.get_by_label(label, exact=True).fill(count)
-        page.get_by_role("button", name="Save the draft").click()
+        page.get_by_label("Name", exact=True).press("Enter")
+        expect(page.get_by_role("heading", name="Four attacks")).to_be_visible()
         page.get_by_text("add your own").click()
         for wording in ("How natural", "Which of these describes", "Mark the words"):
             page.get_by_role("link", name=wording).click()
@@ -78,6 +107,8 @@ def test_a_study_goes_from_the_form_to_the_table(browser, live_server, researche
         page.get_by_role("link", name="Downloads").click()
         for figure in ("Mean similarity", "Mean naturalness", "Label kept", "Detection ratio", "Marking recall"):
             expect(page.get_by_role("rowheader", name=figure)).to_be_visible()
+        for method in ("greedy", "global", "paraphrase", "typos"):
+            expect(page.get_by_role("columnheader", name=method).first).to_be_visible()
 
 
 @pytest.mark.parametrize("scripted", [True, False])

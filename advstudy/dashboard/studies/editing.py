@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 
 from advstudy.dashboard.access import researcher
@@ -21,15 +21,20 @@ from attacks.services.comparability import same_setup
 
 @researcher
 def new(request: HttpRequest) -> HttpResponse:
-    template = request.GET.get("template", "") if request.GET.get("template") in TEMPLATES else "recommended"
+    template = _template_in(request.GET)
     finished = Run.objects.filter(status=Status.DONE).select_related("dataset").order_by("pk")
     asked = _run_ids(request)
-    runs = list(finished.filter(pk__in=asked)) if asked else _latest_batch(finished.last())
+    runs = list(finished.filter(pk__in=asked)) if asked or request.POST else _latest_batch(finished.last())
     if len(runs) < len(asked):
         messages.warning(request, "Runs that have not finished were left out.")
     study = draft(template, name=", ".join(dict.fromkeys(run.method for run in runs))[:200])
     form = StudyForm(request.POST or None, study=study, runs=[run.pk for run in runs])
-    if _is_saving(request, form):
+    if "template" in request.POST:
+        template, typed = _template_in(request.POST), form.typed()
+        study = draft(template)
+        form = StudyForm(study=study, runs=[run.pk for run in runs])
+        form.initial |= typed
+    elif _is_saving(request, form):
         with errors_into(form):
             return redirect("dashboard:study", create_study(runs=form.cleaned_data["runs"], **form.settings()).pk)
     return _page(request, form, study, runs, templates=TEMPLATES, template=template, has_runs=finished.exists())
@@ -47,6 +52,10 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
             update_study(study, runs=form.cleaned_data.get("runs"), **form.settings())
             return redirect("dashboard:study", pk)
     return _page(request, form, study, runs, has_runs=True)
+
+
+def _template_in(values: QueryDict) -> str:
+    return next((name for name in TEMPLATES if name == values.get("template")), "recommended")
 
 
 def _run_ids(request: HttpRequest) -> set[int]:

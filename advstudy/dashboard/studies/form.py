@@ -57,7 +57,8 @@ class RunsField(forms.ModelMultipleChoiceField):
 class StudyForm(forms.Form):
     def __init__(self, data: Any = None, *, study: Study, runs: Iterable[int] = ()) -> None:
         super().__init__(data)
-        self.frozen, self._study = study.frozen, study
+        # A page that was opened before launch is read whole, so that its changes are refused and not dropped.
+        self.frozen, self._study = study.frozen and "consent" not in self.data, study
         self._counted = [question for question in study.question_list if question.leads_a_task]
         self._more_counts = [f"count_{question.key}" for question in self._counted if question.key not in STANDARD]
         self._points = [f"point_{point}" for point in range(1, len(study.scale) + 1)]
@@ -128,6 +129,12 @@ class StudyForm(forms.Form):
     def sections(self) -> dict[str, list[BoundField]]:
         sections = SECTIONS | {"more_counts": tuple(self._more_counts), "points": tuple(self._points)}
         return {title: [self[name] for name in names if name in self.fields] for title, names in sections.items()}
+
+    def typed(self) -> dict[str, Any]:
+        """What outlasts a change of template: the name, and whatever else was changed outside the design."""
+        design = {*Study.DESIGN, "runs", *(f"count_{question.key}" for question in self._counted)}
+        sent = {name: normalize_newlines(self.data[name]) for name in (self.fields.keys() & self.data.keys()) - design}
+        return {name: text for name, text in sent.items() if name == "name" or text != self[name].initial}
 
     def clean_class_names(self) -> dict[str, str]:
         lines = [line.partition("=") for line in self.cleaned_data["class_names"].splitlines() if line.strip()]

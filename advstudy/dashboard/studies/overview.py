@@ -11,7 +11,7 @@ from advstudy.dashboard.studies.questions import listed_questions
 from annotation.design.plan import plan_study
 from annotation.models import Study
 from annotation.reports.agreement import annotator_progress
-from annotation.services.progress import filled_places, tally
+from annotation.services.progress import filled_places, tally, texts_given
 from annotation.views.links import entry_link, invitation_link
 from attacks.errors import InputError
 from attacks.formats.cautions import victim_warnings
@@ -44,7 +44,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         "tally": tally(study),
         "methods": methods,
         "warnings": victim_warnings(method.victim for method in methods),
-        "counts": [(task, study.per_volunteer[task.name]) for task in study.tasks],
+        "counts": texts_given(study),
         "link": link,
         "link_is_local": urlsplit(link).hostname in LOOPBACK,
         "invitations": study.invitations.count(),

@@ -18,6 +18,7 @@ from annotation.questions.base import QuestionSpec, Shows, SurveyTime
 from annotation.questions.definitions import FIELDS, LONGEST, define, definition_of
 from annotation.questions.measures import QuestionRole
 from annotation.questions.ready_made import READY_MADE
+from annotation.services.progress import texts_given
 from annotation.services.studies import put_question, remove_question
 
 BLANK = "-"  # stands for a point without a label
@@ -109,7 +110,7 @@ class QuestionForm(forms.Form):
 def listed_questions(study: Study) -> list[dict[str, Any]]:
     """Those that the study asks, in order, and then a draft's others."""
     asked, before = study.questionnaire, study.questionnaire.surveys.get(SurveyTime.BEFORE)
-    places = {}
+    places, given = {}, dict(texts_given(study)) if study.launched else {}
     for task in sorted(asked.pages.values(), key=lambda task: task != before):
         for question in task.questions:
             if task.shows is Shows.NONE:
@@ -117,7 +118,9 @@ def listed_questions(study: Study) -> list[dict[str, Any]]:
             elif question.page:
                 places[question.key] = f"On one page with {task.questions[0].name}"
             else:
-                places[question.key] = f"{study.per_volunteer[task.name]} for each volunteer"
+                places[question.key] = (
+                    f"{round(given.get(task, study.per_volunteer[task.name]), 1):g} for each volunteer"
+                )
     if not study.launched:
         places |= {question.key: "Not asked" for question in study.question_list if question.key not in places}
     return [{"question": study.question(key), "place": place} for key, place in places.items()]

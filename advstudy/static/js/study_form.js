@@ -9,7 +9,7 @@ async function replan() {
   pending = new AbortController();
   try {
     const body = new URLSearchParams(new FormData(form, button));
-    const response = await fetch(location.href, { method: "POST", body, signal: pending.signal });
+    const response = await fetch(form.action, { method: "POST", body, signal: pending.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const id of ["plan", "needed"]) document.getElementById(id).replaceChildren(...page.getElementById(id).childNodes);
   } catch (error) {

@@ -181,7 +181,7 @@ def test_the_buttons_pause_resume_close_copy_and_delete(researcher):
 def test_after_launch_the_form_changes_only_what_may_change(researcher):
     study = open_study()
 
-    send(researcher, url("study_edit", study.pk), name="Renamed", consent="Other", answers_per_item="9")
+    send(researcher, url("study_edit", study.pk), name="Renamed", answers_per_item="9")
 
     assert Study.objects.values_list("name", "consent", "answers_per_item").get() == ("Renamed", study.consent, 2)
 
@@ -223,3 +223,56 @@ def test_deleting_a_run_warns_of_its_drafts_and_they_say_what_they_lost(research
 
     assert f"“{run.name}” was deleted" in researcher.get(url("study", study.pk)).text
     assert "was deleted" not in send(researcher, url("study_edit", study.pk)).text
+
+
+def test_choosing_a_template_keeps_what_was_typed_and_ticked(researcher):
+    run, *_ = make_runs()
+    typed = {"name": "Mine", "consent": "Ours\r\nalone", "runs": [str(run.pk)], "language": "de", "count_lineup": "9"}
+
+    page = send(researcher, url("study_new"), template="paper", **typed)
+    assert not Study.objects.exists()
+    researcher.post(
+        url("study_new") + re.search(r'<form id="study".*? action="(.*?)"', page.text)[1], Untouched(page).values
+    )
+
+    study = Study.objects.get()
+    assert (study.name, study.consent, study.language, list(study.runs.all())) == ("Mine", "Ours\nalone", "de", [run])
+    assert (study.every_variant, study.per_volunteer["lineup"]) == (True, 15)
+
+
+def test_a_page_that_was_opened_before_launch_is_refused_and_keeps_what_was_typed(researcher):
+    study = make_draft()
+    address = url("study_edit", study.pk)
+    stale = Untouched(researcher.get(address)).values | {"consent": "Second thoughts", "name": "Renamed"}
+    researcher.post(url("study_launch", study.pk))
+
+    page = researcher.post(address, stale)
+
+    assert ("froze at launch" in page.text, "Second thoughts" in page.text) == (True, True)
+    assert Study.objects.values_list("name", "consent").get() == (study.name, study.consent)
+
+
+def test_the_design_card_gives_the_counts_that_were_dealt(researcher):
+    study = open_study(
+        make_runs(36, success=1),
+        per_volunteer={"lineup": 12, "similarity": 20},
+        texts_per_method=36,
+        answers_per_item=3,
+    )
+    lineup, similarity = (
+        study.places.filter(task=task.code).count() / study.planned_volunteers for task in study.tasks
+    )
+
+    shown = re.search(r"Line-up × ([\d.]+), Similarity × ([\d.]+)", researcher.get(url("study", study.pk)).text)
+
+    assert list(map(float, shown.groups())) == pytest.approx([lineup, similarity], abs=0.051)
+    assert lineup + similarity < 30
+
+
+def test_a_reading_check_can_be_answered_whatever_the_labels(researcher):
+    assert "differently" in send(researcher, url("study_edit", make_draft().pk), point_1="Same", point_2="same").text
+
+    scale = ["Very different", "Different", "Anders", "Ganz anders", ""]  # which the first two become
+    study = open_study(language="de", per_volunteer={"similarity": 3}, scale=scale)
+    check = study.items.get(kind=Kind.INSTRUCTED)
+    assert f"„{check.accepted[0]}“" in check.explanation
