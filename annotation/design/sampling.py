@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Container, Iterable, Iterator
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -70,8 +70,8 @@ class Sampler:
         return ((len(ends) - index, end - start) for index, (start, end) in enumerate(pairwise([0, *ends])))
 
     def with_scarce_texts(self, rows: Iterable[VariantRow], *, backwards: bool = False) -> list[VariantRow]:
-        columns = [reversed(texts) if backwards else texts for texts in self.scarce_texts]
-        return [row + list(filter(None, more)) for row, *more in zip_longest(rows, *columns) if row]
+        columns = [texts[::-1] if backwards else texts for texts in self.scarce_texts]
+        return [row + [texts[at] for texts in columns if at < len(texts)] for at, row in enumerate(rows)]
 
     def rows(self, count: int, *, other_percent: int) -> list[VariantRow]:
         """Every method gets `count` texts, or all that it has."""

@@ -33,7 +33,7 @@ def new(request: HttpRequest) -> HttpResponse:
         template, typed = _template_in(request.POST), form.typed()
         study = draft(template)
         form = StudyForm(study=study, runs=[run.pk for run in runs])
-        form.initial |= typed
+        form.initial.update(typed)
     elif _is_saving(request, form):
         with errors_into(form):
             return redirect("dashboard:study", create_study(runs=form.cleaned_data["runs"], **form.settings()).pk)

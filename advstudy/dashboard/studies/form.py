@@ -64,7 +64,7 @@ class StudyForm(forms.Form):
         self._points = [f"point_{point}" for point in range(1, len(study.scale) + 1)]
         self.asks_more = bool(study.per_volunteer.keys() - STANDARD)
         plain = Study.ALWAYS_EDITABLE if self.frozen else [name for name in Study.SETTINGS if name not in RESHAPED]
-        radios = dict.fromkeys(("entry", "language"), forms.RadioSelect)
+        radios: dict[str, Any] = dict.fromkeys(("entry", "language"), forms.RadioSelect)
         self.fields.update(forms.fields_for_model(Study, plain, widgets=radios))
         self.initial = {name: getattr(study, name) for name in plain}
         for field in self.fields.values():

@@ -14,7 +14,7 @@ from annotation.models.wording import StudyLanguage
 from annotation.services.studies import copy_study, update_study
 from attacks.errors import WrongState
 from tests.annotation.catalogues import LOCALE, ROOT, marked_strings
-from tests.annotation.factories import make_dataset, make_draft, make_run, open_study
+from tests.annotation.factories import make_draft, open_study
 
 TRANSLATED = [code for code in StudyLanguage.values if code != "en"]
 PRACTICE = {"question": "similarity", "original": "Ein Hund.", "variant": "Ein Köter.", "accepted": [3, 4]}
@@ -120,11 +120,3 @@ def test_error_pages_are_in_the_studys_language_and_the_next_request_is_not(visi
     assert "Aquí no hay nada" in visitor().client.get("/s/unknown/", headers={"Accept-Language": "es-MX"}).text
     assert get_language() == settings.LANGUAGE_CODE
     assert '<html lang="en">' in person.client.get("/").text
-
-
-def test_a_right_to_left_text_keeps_its_direction_though_it_begins_with_a_latin_name(visitor):
-    bodies = [f"Anna{number} אמרה שהסרט היה טוב מאוד." for number in range(20)]
-    run = make_run(make_dataset(bodies), "typos", [body.replace("טוב", "יפה") for body in bodies])
-    study, person = open_study([run], per_volunteer={"similarity": 3}, practice=False), visitor()
-    person.consent(f"/s/{study.token}/")
-    assert person.answer(1).html.count('<p class="prose" dir="rtl">Anna') == 2

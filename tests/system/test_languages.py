@@ -1,4 +1,4 @@
-"""A German study in an English browser, with no English on any page."""
+"""Studies that are not in English, in an English browser."""
 
 import re
 
@@ -87,3 +87,16 @@ def test_a_german_study_has_no_english_on_any_page(browser, live_server, width):
         page.goto(link)
         expect(page.get_by_role("heading", name="Diese Studie ist beendet")).to_be_visible()
         assert_german(page)
+
+
+def test_a_right_to_left_text_starts_on_the_right_though_it_begins_with_a_latin_name(browser, live_server):
+    bodies = [f"Anna{number} אמרה שהסרט היה טוב מאוד." for number in range(20)]
+    run = make_run(make_dataset(bodies), "swaps", [body.replace("Anna", "Dana") for body in bodies])
+    study = open_study([run], per_volunteer={"similarity": 3}, practice=False)
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{live_server.url}/s/{study.token}/")
+        page.get_by_role("button", name="I agree").click()
+        page.get_by_role("button", name="Begin").click()
+        line, name = (page.locator(selector).first.bounding_box() for selector in (".prose", ".prose mark"))
+    assert name["x"] + name["width"] == pytest.approx(line["x"] + line["width"], abs=3)
