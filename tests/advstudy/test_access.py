@@ -145,6 +145,6 @@ def test_deleting_runs_data_sets_and_users_takes_no_answer(world, django_user_mo
     work_jobs()
     django_user_model.objects.exclude(pk=researcher.user.pk).delete()
     assert answers() == before
-    assert before.count(b"V00") == Answer.objects.count() > 0
+    assert before.count(b"V00") == Answer.objects.exclude(item=None).count() > 0  # surveys have a file of their own
     warning = researcher.get(f"/admin/studies/{world.study.pk}/delete/").text
     assert f"Every answer ({Answer.objects.count()})" in warning

@@ -41,7 +41,15 @@ def answered_study(answers=720, *, methods=("greedy", "global", "cv"), tasks=STA
         for method in versions
     )
     volunteers = Volunteer.objects.bulk_create(
-        Volunteer(study=study, number=n, consented_at=START, seen_at=START, excluded=n % 10 == 0, progress="finished")
+        Volunteer(
+            study=study,
+            number=n,
+            consented_at=START,
+            seen_at=START,
+            excluded=n % 10 == 0,
+            progress="finished",
+            outcome="completed",
+        )
         for n in range(1, math.ceil(answers / PER_VOLUNTEER) + 1)
     )
 

@@ -58,7 +58,7 @@ def test_a_real_difference_is_named_with_its_direction():
     ],
 )
 def test_a_verdict_says_no_more_than_the_interval(gap, p, verdict):
-    assert _comparison(READY_MADE["similarity"], "a", "b", gap, p)["verdict"].startswith(verdict)
+    assert _comparison(READY_MADE["similarity"].measures[0], "a", "b", gap, p)["verdict"].startswith(verdict)
 
 
 @pytest.mark.parametrize("state", [State.OPEN, State.PAUSED])
