@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from attacks.engine.text.edits import Edit, Piece, pieces
 
@@ -10,6 +10,7 @@ _WORD = re.compile(r"\w+(?:['’]\w+)*")
 _TOKEN = re.compile(rf"{_WORD.pattern}|\s+|.", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _PHRASE_LENGTHS = (3, 2, 1)  # longest first, so that a "the" goes with the phrase that it moved in
+_REWRITTEN = 0.3  # the share of swapped words from which a sentence counts as rewritten
 
 ChatToken = tuple[int, int]  # the number of its piece, and its own number there
 
@@ -22,7 +23,8 @@ def real_changes(original: str, edits: Iterable[Edit]) -> list[Piece]:
     found = list(pieces(original, edits))
     if not _may_have_moves(found):
         return found
-    return [piece for sentence in _sentences(found) for piece in _without_moves(sentence)]
+    parts = (_without_moves(sentence) if _is_rewritten(sentence) else sentence for sentence in _sentences(found))
+    return list(chain.from_iterable(parts))
 
 
 def _may_have_moves(found: list[Piece]) -> bool:
@@ -37,6 +39,14 @@ def _sentences(found: list[Piece]) -> Iterator[list[Piece]]:
         if end == len(found) or (not piece.changed and _SENTENCE_END.search(piece.old)):
             yield found[start:end]
             start = end
+
+
+def _is_rewritten(sentence: list[Piece]) -> bool:
+    """Among scattered swaps of one word for another, a word that goes here and comes there is a coincidence."""
+    edited = [piece for piece in sentence if piece.changed]
+    if not all(piece.old.isalnum() and piece.new.isalnum() for piece in edited):
+        return True
+    return len(edited) >= _REWRITTEN * (1 + sum(piece.old.count(" ") for piece in sentence))
 
 
 def _without_moves(sentence: list[Piece]) -> Iterator[Piece]:

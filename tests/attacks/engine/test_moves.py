@@ -20,6 +20,7 @@ def test_a_phrase_that_only_moved_is_not_a_change():
     ("original", "variant"),
     [
         ("A good plot. A fine cast.", "A fine plot. A nice cast."),  # the same word, but in another sentence
+        ("a good plot and all in all a fine cast", "a fine plot and all in all a nice cast"),  # scattered swaps
         ("The dog bit the man.", "The man bit the dog."),  # the order is all that differs
         ("A good, slow film.", "A gOod, sl\u200bow film."),
     ],
