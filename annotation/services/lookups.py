@@ -4,6 +4,7 @@ They are raw SQL for the target that an answer costs at most half of Pearmut's C
 by the ORM, these queries add about a third to an answer's cost, and a busy machine then misses it.
 """
 
+from functools import cache
 from typing import TypeVar
 
 from django.db.models import Model
@@ -11,6 +12,13 @@ from django.db.models import Model
 from annotation.models import Item, State, Step, Study, Volunteer
 
 TAKING_ANSWERS = (State.OPEN, State.PAUSED)
+# No answer reads these, and every column costs. Whatever else asks for one gets it by another query.
+_DEFERRED: dict[type[Model], tuple[str, ...]] = {
+    Study: (
+        *("series", "wave", "follow_up", "new_texts", "overlap_percent", "seed", "other_percent", "max_words"),
+        *("texts_per_method", "volunteer_limit", "consent", "class_names", "created_at", "closed_at"),
+    ),
+}
 
 Fetched = TypeVar("Fetched", bound=Model)
 
@@ -36,5 +44,12 @@ def current_step(volunteer: Volunteer) -> Step | None:
 
 
 def _row(model: type[Fetched], **columns: object) -> Fetched | None:
-    sql = f"SELECT * FROM {model._meta.db_table} WHERE " + " AND ".join(f"{column} = %s" for column in columns)
+    sql = f"{_select(model)} WHERE " + " AND ".join(f"{column} = %s" for column in columns)
     return next(iter(model._base_manager.raw(sql, list(columns.values()))), None)
+
+
+@cache
+def _select(model: type[Model]) -> str:
+    wanted = (field for field in model._meta.fields if field.name not in _DEFERRED.get(model, ()))
+    columns = ", ".join(f'"{field.column}"' for field in wanted)
+    return f"SELECT {columns} FROM {model._meta.db_table}"
