@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _PHRASE_LENGTHS = (3, 2, 1)  # longest first, so that a "the" goes with the phrase that it moved in
 _REWRITTEN = 0.3  # the share of swapped words from which a sentence counts as rewritten
 
-ChatToken = tuple[int, int]  # the number of its piece, and its own number there
+WordPlace = tuple[int, int]  # the number of its piece, and its own number there
 
 
 def real_changes(original: str, edits: Iterable[Edit]) -> list[Piece]:
@@ -65,7 +65,7 @@ def _without_moves(sentence: list[Piece]) -> Iterator[Piece]:
         yield from (Piece("", text, changed) for text, changed in _stretches(news[number], number, moved_to))
 
 
-def _words(tokens: list[list[str]]) -> dict[ChatToken, str]:
+def _words(tokens: list[list[str]]) -> dict[WordPlace, str]:
     """A word that moves to or from the front of its sentence changes its capital, and is the same word."""
     return {
         (piece, number): token[0].lower() + token[1:]
@@ -75,11 +75,11 @@ def _words(tokens: list[list[str]]) -> dict[ChatToken, str]:
     }
 
 
-def _matched(gone: dict[ChatToken, str], come: dict[ChatToken, str]) -> tuple[set[ChatToken], set[ChatToken]]:
-    moved_from: set[ChatToken] = set()
-    moved_to: set[ChatToken] = set()
+def _matched(gone: dict[WordPlace, str], come: dict[WordPlace, str]) -> tuple[set[WordPlace], set[WordPlace]]:
+    moved_from: set[WordPlace] = set()
+    moved_to: set[WordPlace] = set()
     for length in _PHRASE_LENGTHS:
-        places: dict[tuple[str, ...], list[list[ChatToken]]] = {}
+        places: dict[tuple[str, ...], list[list[WordPlace]]] = {}
         for words, phrase in _phrases(come, length):
             places.setdefault(words, []).append(phrase)
         for words, phrase in _phrases(gone, length):
@@ -90,14 +90,14 @@ def _matched(gone: dict[ChatToken, str], come: dict[ChatToken, str]) -> tuple[se
     return moved_from, moved_to
 
 
-def _phrases(words: dict[ChatToken, str], length: int) -> Iterator[tuple[tuple[str, ...], list[ChatToken]]]:
+def _phrases(words: dict[WordPlace, str], length: int) -> Iterator[tuple[tuple[str, ...], list[WordPlace]]]:
     tokens = list(words)
     for start in range(len(tokens) - length + 1):
         phrase = tokens[start : start + length]
         yield tuple(words[token] for token in phrase), phrase
 
 
-def _stretches(tokens: list[str], piece: int, moved: set[ChatToken]) -> Iterator[tuple[str, bool]]:
+def _stretches(tokens: list[str], piece: int, moved: set[WordPlace]) -> Iterator[tuple[str, bool]]:
     """One side of an edit, by whether it changed. The space beside a word that moved goes with that word."""
 
     def is_changed(number: int) -> bool:
