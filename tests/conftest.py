@@ -20,7 +20,10 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """So that `-m database` picks the tests that are worth running again on the other database."""
     for item in items:
-        if {"db", "transactional_db", "installation"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        stores = {"db", "transactional_db", "installation"} & set(item.fixturenames) or item.get_closest_marker(
+            "django_db"
+        )
+        if stores and "browser" not in item.fixturenames:  # what a browser shows does not depend on the database
             item.add_marker("database")
 
 
