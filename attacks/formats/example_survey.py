@@ -31,7 +31,7 @@ class RunSurvey:
     def notes(self) -> list[str]:
         notes = [
             f"The file counts {count:,} as {claimed}, where its own predictions show {_WHY[outcome]}. "
-            f"They count as {outcome} here."
+            f"Here such a row counts as {outcome}."
             for (claimed, outcome), count in self.overruled.items()
         ]
         if self.overruled:

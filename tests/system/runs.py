@@ -8,6 +8,7 @@ import time
 from django.conf import settings
 from django.core.files.base import ContentFile
 
+from attacks.engine.victims.function import FunctionVictim
 from attacks.jobs.queue import enqueue
 from attacks.models import Dataset, Job, Run
 from attacks.services.exports import export_run
@@ -23,7 +24,7 @@ ROWS = [*reviews(TEXTS - 1), (f"{TROUBLE} was a wonderful film.", "pos")]
 _begun = set()
 
 
-def stalling(texts):
+def _stall(texts):
     """The first worker to come to its eighth text writes its id in the file "stalled", and waits until that is gone."""
     once, stalled = settings.HOME / "stalled-once", settings.HOME / "stalled"
     if len(texts) == 1 and texts[0] in dict(ROWS) and texts[0] not in _begun and not once.exists():
@@ -35,10 +36,17 @@ def stalling(texts):
             stalled.hardlink_to(once)
             while stalled.exists():
                 time.sleep(0.05)
-    return black_box(texts)
 
 
-stalling.labels = black_box.labels
+class Stalling(FunctionVictim):
+    """It stalls ahead of the cache, which has known every original since the sample was drawn."""
+
+    def logits(self, texts):
+        _stall(texts)
+        return super().logits(texts)
+
+
+stalling = Stalling(black_box)
 
 
 def start(methods=("greedy",)):
