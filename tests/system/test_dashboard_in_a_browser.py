@@ -167,6 +167,6 @@ def test_the_attack_form_shows_the_most_queries_as_it_is_filled_in(sign_in):
     page.goto("/admin/runs/new/")
     expect(page.locator("#most-queries")).to_contain_text("No limit")
     page.get_by_text("Goal, limits and constraints").click()
-    page.get_by_label("How many").fill("10")
+    page.get_by_label("How many").fill("2")
     page.get_by_label("Most queries a text").fill("50")
-    expect(page.locator("#most-queries")).to_contain_text("At most 1,500 queries")
+    expect(page.locator("#most-queries")).to_contain_text("At most 300 queries")

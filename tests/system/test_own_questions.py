@@ -105,6 +105,11 @@ def test_a_study_goes_from_the_form_to_the_table(browser, live_server, researche
         expect(page.locator("#your_first_language")).to_contain_text("(n = 1)")
         audit(page)
         page.get_by_role("link", name="Downloads").click()
+        expect(page.get_by_role("rowheader", name="Detection ratio")).to_be_visible()
+        while not page.get_by_role("rowheader", name="Marking recall").count():  # a short list may hold only originals
+            with browser.new_context() as another:
+                take_part(another.new_page(), link)
+            page.reload()
         for figure in ("Mean similarity", "Mean naturalness", "Label kept", "Detection ratio", "Marking recall"):
             expect(page.get_by_role("rowheader", name=figure)).to_be_visible()
         for method in ("greedy", "global", "paraphrase", "typos"):
