@@ -15,6 +15,11 @@ from tests.stand_in import standing_in
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# Like the browser's tests, these are slow and are about something else.
+ONE_DATABASE_WILL_DO = {
+    f"test_{name}" for name in ("slow_clients", "package", "start_up", "demo", "bombs", "panels", "manual_programs")
+}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
@@ -23,7 +28,7 @@ def pytest_collection_modifyitems(items):
         stores = {"db", "transactional_db", "installation"} & set(item.fixturenames) or item.get_closest_marker(
             "django_db"
         )
-        if stores and "browser" not in item.fixturenames:  # what a browser shows does not depend on the database
+        if stores and "browser" not in item.fixturenames and item.path.stem not in ONE_DATABASE_WILL_DO:
             item.add_marker("database")
 
 
