@@ -19,8 +19,9 @@ from attacks.formats import limits
 from attacks.formats.file_options import FileOptions
 from attacks.formats.headers import Names, role_positions, unless_headed_by_data
 from attacks.formats.readers.detection import find_layouts
+from attacks.formats.readers.encodings import GUESSED
 from attacks.formats.readers.layouts import SEVERAL_VALUES, Layout, Problem, quoted
-from attacks.formats.readers.sources import GUESSED, Source
+from attacks.formats.readers.sources import Source
 
 __all__ = ["MissingColumns", "Problem", "Row", "Table", "open_table"]
 

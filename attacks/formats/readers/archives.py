@@ -11,9 +11,10 @@ from typing import IO, Any
 
 from attacks.errors import InputError
 from attacks.formats import limits
+from attacks.formats.readers.encodings import find_encoding
 from attacks.formats.readers.layouts import Layout, Problem, Reader, Records, sheet_layouts
 from attacks.formats.readers.lines import CLASS_WORD
-from attacks.formats.readers.sources import Source, find_encoding
+from attacks.formats.readers.sources import Source
 
 UNLABELLED_FOLDER = "unsup"
 TABLES_TRIED = 50

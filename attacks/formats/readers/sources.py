@@ -2,21 +2,17 @@
 
 import codecs
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from tempfile import TemporaryFile
 from typing import IO
 
-from charset_normalizer import from_bytes
-
 from attacks.errors import InputError
 from attacks.formats import limits
 from attacks.formats.file_options import FileOptions
-
-GUESSED = ("cp1252", "mac_roman")  # Excel's own, on Windows and on a Mac
-SAMPLE_BYTES = 32 * 1024
+from attacks.formats.readers.encodings import find_encoding
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,29 +61,3 @@ class Source:
                 limits.check_row_length(len(line), number)
                 if not line.isspace():
                     yield number, line
-
-
-def find_encoding(blocks: Iterable[bytes]) -> str:
-    """Judges by the lines that are not ASCII, however far into the file they begin."""
-    sample = b""
-    for block in blocks:
-        lines = [] if block.isascii() else block.splitlines(keepends=True)
-        sample += b"".join(line for line in lines if not line.isascii())[:SAMPLE_BYTES]
-        if len(sample) >= SAMPLE_BYTES:
-            break
-    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Other encodings seldom spell valid UTF-8 by chance, so this is UTF-8 even if it has bad bytes, which are refused.
-    valid, length = codecs.utf_8_decode(sample, "ignore", len(sample) < SAMPLE_BYTES)
-    if 10 * (len(valid.encode()) - len(valid)) >= length - len(valid.encode()):
-        return "utf-8"
-    matches = from_bytes(sample, cp_isolation=list(GUESSED), steps=1, chunk_size=len(sample))
-    if not matches:
-        raise InputError("The file is not text in UTF-8 or in one of Excel’s encodings. Name its encoding.", "encoding")
-    # A few accents often fit both. The wrong one puts capitals where no word has them, as in "cafŽ" and "itÕs".
-    return min(matches, key=lambda match: (_stray_capitals(str(match)), match.chaos, match.encoding)).encoding
-
-
-def _stray_capitals(text: str) -> int:
-    words = (word for word in text.split() if not word.isascii())
-    return sum(len(word) == 1 if word.isupper() else not word[1:].islower() for word in words if word != word.lower())

@@ -18,6 +18,7 @@ from attacks.formats import limits
 from attacks.formats.example_survey import survey_examples
 from attacks.formats.examples import open_examples
 from attacks.formats.file_options import TextFileOptions
+from attacks.formats.readers.encodings import GUESSED
 from attacks.formats.tables import MissingColumns
 from attacks.formats.texts import open_texts
 from tests.attacks.formats.files import as_file, tarred, texts_in, workbook, zipped
@@ -34,6 +35,11 @@ def case(name):
 def table_of(content, **options):
     with open_texts(as_file(content), TextFileOptions(**options)) as table:
         return table
+
+
+def rows_of(content, **options):
+    with open_texts(as_file(content), TextFileOptions(**options)) as table:
+        return list(table)
 
 
 def parquet(columns, metadata=None):
@@ -68,6 +74,31 @@ def test_one_accent_is_enough_to_tell_excels_encodings_apart_and_is_quoted(word,
     content = f"text,label\r\nA plain film,pos\r\nWell {word} then,neg\r\n".encode(encoding)
     assert texts_in(content)[0][1].text == f"Well {word} then"
     assert f"Read as {encoding}, it has “{word}”." in table_of(content).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Well García then", "mac_roman"), ("Ramtha’s film", "cp1252"), ("a naïve café", "cp850"), ("değil şu", "cp1254")],
+)
+def test_a_file_that_does_not_show_its_encoding_asks_for_it(text, encoding):
+    content = f"text,label\r\n{text},neg\r\n".encode(encoding)
+    with pytest.raises(InputError, match=r"read as '.+' in cp1252, or '.+' in mac_roman") as refusal:
+        texts_in(content)
+    assert refusal.value.field == "encoding"
+    assert [row["text"] for row in rows_of(content, encoding=encoding)] == [text]
+
+
+BEYOND_ASCII = "naïve señor García Müller schön façade Zoë déjà São país París Åsa Émile à où Raúl Brontë œuvre Größe"
+BEYOND_ASCII += " €5 £5 20° © – — so… • ‘odd’ “Mr.” „gut“ we’ll Ann’s l’été well—no 1–2 it´s ¿qué? CAFÉ"
+
+
+@given(st.lists(st.sampled_from(BEYOND_ASCII.split()), min_size=1, max_size=4), st.sampled_from(GUESSED))
+def test_excels_encodings_are_read_right_or_asked_for(words, encoding):
+    text = f"Well {' and '.join(words)} then"
+    try:
+        assert texts_in(f"text,label\r\n{text},neg\r\n".encode(encoding))[0] == [(text, "neg")]
+    except InputError as refusal:
+        assert refusal.field == "encoding"
 
 
 @pytest.mark.parametrize(
