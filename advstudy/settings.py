@@ -211,6 +211,7 @@ JOB_HANDLERS = {
     "evaluate": "attacks.services.evaluating.evaluate_run",
     "measure": "attacks.services.measuring.measure_runs",
     "clear": "attacks.services.deletion.clear_dataset",
+    "clear_run": "attacks.services.deletion.clear_run",
     "launch": "annotation.services.launching.freeze",
     "simulate": "annotation.services.simulation.fill_copy",
     "judge": "annotation.services.judge_job.ask_judge",

@@ -11,8 +11,11 @@ MAX_COUNT = 1_000_000
 _COUNT_RANGE = [MinValueValidator(1), MaxValueValidator(MAX_COUNT)]
 
 
-class RunQuerySet(models.QuerySet["Run"]):
-    def visible(self) -> "RunQuerySet":
+class RunManager(models.Manager["Run"]):
+    def get_queryset(self) -> models.QuerySet["Run"]:
+        return super().get_queryset().filter(deleted=False)
+
+    def visible(self) -> models.QuerySet["Run"]:
         """An imported run is all or nothing, so it stays out of sight until it is whole."""
         return self.filter(models.Q(imported=False) | models.Q(status=Status.DONE))
 
@@ -48,6 +51,7 @@ class Run(HasTextForm, models.Model):
     version = models.CharField(max_length=40, blank=True, help_text="Of advstudy.")
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True, blank=True)
+    deleted = models.BooleanField(default=False, help_text="Out of sight, until a job has cleared its examples.")
 
     imported = models.BooleanField(default=False)
     fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the content, to notice a repeated import.")
@@ -63,7 +67,8 @@ class Run(HasTextForm, models.Model):
         Hardening, models.SET_NULL, null=True, blank=True, related_name="runs", help_text="That it puts to the test."
     )
 
-    objects = RunQuerySet.as_manager()
+    objects = RunManager()
+    with_deleted = models.Manager["Run"]()
 
     class Meta:
         ordering = ("-id",)

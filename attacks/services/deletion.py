@@ -22,28 +22,48 @@ def delete_in_batches(rows: QuerySet[Model]) -> None:
 
 
 def delete_run(run: Run) -> None:
-    # A run that has lost some examples must not pass for a finished one, should we die half-way.
+    """It is gone from view at once. A large one leaves its examples for a worker to clear."""
     with transaction.atomic():
-        cancel_run(run)
-        Run.objects.filter(pk=run.pk).update(status=Status.CANCELLED)
+        _hide(run)
+        job = queue.enqueue(kind="clear_run", title=f"Deleting {run}", arguments={"run": run.pk})
+    if run.size <= BATCH:
+        queue.work(job.pk)
+
+
+@transaction.atomic
+def delete_dataset(dataset: Dataset) -> None:
+    """It and its runs leave every list at once; a job then clears their rows."""
+    for run in dataset.runs.all():
+        _hide(run)
+    Dataset.objects.filter(pk=dataset.pk).update(ready=False, fingerprint="")
+    queue.enqueue(kind="clear", title=f"Deleting {dataset}", arguments={"dataset": dataset.pk})
+
+
+def _hide(run: Run) -> None:
+    cancel_run(run)
+    run.evaluations.update(source=None)
+    # Whatever is reading its examples must not take them for a finished run's any longer.
+    Run.objects.filter(pk=run.pk).update(deleted=True, status=Status.CANCELLED)
+
+
+def erase_run(run: Run) -> None:
     delete_in_batches(run.examples.all())
     with transaction.atomic():
         JobGroup.objects.filter(run=run).delete()
         run.delete()
 
 
-def delete_dataset(dataset: Dataset) -> None:
-    """Its runs go at once and it leaves every list; a job then clears the texts."""
-    for run in dataset.runs.all():
-        delete_run(run)
-    with transaction.atomic():
-        Dataset.objects.filter(pk=dataset.pk).update(ready=False, fingerprint="")
-        queue.enqueue(kind="clear", title=f"Deleting {dataset}", arguments={"dataset": dataset.pk})
-
-
 def erase_dataset(dataset: Dataset) -> None:
+    for run in Run.with_deleted.filter(dataset=dataset):
+        erase_run(run)
     delete_in_batches(dataset.texts.all())
     dataset.delete()
+
+
+def clear_run(lease: Lease) -> None:
+    for run in Run.with_deleted.filter(pk=lease.job.arguments["run"], deleted=True):
+        erase_run(run)
+    lease.finish()
 
 
 def clear_dataset(lease: Lease) -> None:

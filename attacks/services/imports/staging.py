@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from attacks.formats.tables import Table
 from attacks.models import Dataset, Run, Status
-from attacks.services.deletion import delete_run, erase_dataset
+from attacks.services.deletion import erase_dataset, erase_run
 from attacks.services.imports.results import RowProblem, TableReading
 
 BATCH_ROWS = 1_000
@@ -77,7 +77,7 @@ def clear_abandoned() -> None:
 def _discard_hidden(model: type[Model], **filters: Any) -> None:
     if model is Run:
         for run in Run.objects.filter(imported=True, **filters).exclude(status=Status.DONE):
-            delete_run(run)
+            erase_run(run)
     else:
         for dataset in Dataset.objects.filter(ready=False, **filters):
             erase_dataset(dataset)

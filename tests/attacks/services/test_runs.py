@@ -5,8 +5,7 @@ from attacks.errors import InputError
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.models import Example, Job, Outcome, Run, Status, Text
-from attacks.services import chunks, sampling
-from attacks.services.deletion import delete_dataset
+from attacks.services import chunks, deletion, sampling
 from attacks.services.runs import cancel_run, start_runs
 from attacks.services.summaries import summarise, summary_of
 from tests.refusals import refused_fields
@@ -176,9 +175,18 @@ def test_a_bad_setting_starts_none_of_the_runs(dataset, options):
 
 def test_deleting_a_data_set_leaves_nothing_of_it(attack, dataset, work_jobs):
     attack(count=3)
-    delete_dataset(dataset)
+    deletion.delete_dataset(dataset)
     work_jobs()
-    assert [model.objects.count() for model in (Run, Example, Text)] == [0, 0, 0]
+    assert [rows.count() for rows in (Run.with_deleted, Example.objects, Text.objects)] == [0, 0, 0]
+
+
+def test_a_large_run_is_gone_at_once_and_a_worker_clears_it(attack, dataset, work_jobs, monkeypatch):
+    monkeypatch.setattr(deletion, "BATCH", 2)
+    run = attack(count=3)
+    deletion.delete_run(run)
+    assert (Run.objects.count(), dataset.runs.count(), Example.objects.count()) == (0, 0, run.size)
+    work_jobs()
+    assert (Run.with_deleted.count(), Example.objects.count()) == (0, 0)
 
 
 def test_a_worker_that_lacks_the_shells_victim_leaves_the_run_to_its_command(dataset, settings):
