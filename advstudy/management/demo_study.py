@@ -69,7 +69,7 @@ FULL_DESIGN: dict[str, Any] = {
 
 def demo_study() -> Study:
     """The open study, with a simulated copy beside it. A worker must be running."""
-    # Unlike a name, the link's token can be neither edited nor copied, so the demo always knows its own study.
+    # A name can be edited or copied. A token can only be replaced, after which the demo starts another study.
     token = salted_hmac("advstudy.demo", "study").hexdigest()[:32]
     study = Study.objects.filter(token=token).first() or _draft(token, _attacked_reviews())
     if not study.launched:
@@ -81,8 +81,9 @@ def demo_study() -> Study:
 
 def _simulate_at_full_size(study: Study) -> None:
     """With the recommended design and the demo's questions, which give enough answers to fill the results."""
-    for cut_short in Study.objects.filter(seed=study.seed, name__startswith=STUDY_NAME).exclude(pk=study.pk):
-        delete_study(cut_short)
+    for leftover in Study.objects.filter(pk__gt=study.pk, seed=study.seed, name__startswith=STUDY_NAME):
+        if leftover.simulated or not leftover.launched:  # any other may hold people's answers
+            delete_study(leftover)
     pattern = create_study(name=STUDY_NAME, runs=study.runs.order_by("pk"), seed=study.seed, **FULL_DESIGN)
     with progress_bar("Simulating a second study", "volunteer") as progress:
         simulate(pattern, report=progress)
