@@ -41,8 +41,6 @@ def lay_out_for_experts(study: Study, per_annotator: dict[Task, int], sampler: S
 
 
 def _every_variant(study: Study, task: Task, sampler: Sampler) -> Counter[Version]:
-    if task.with_role(QuestionRole.DETECTION):
-        raise InputError("Annotators meet a source again when rating meaning, so ask for detection on another page.")
     most = sampler.row_count(study.texts_per_method) if study.other_percent else sampler.most_shared_rows
     if not most:
         raise InputError("No source that every method flipped is left.")

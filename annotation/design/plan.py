@@ -124,6 +124,8 @@ def plan_study(study: Study, runs: list[Run] | None = None, *, first: int | None
         notes += [f"The label task names the classes as {names}." for names in renamed]
     earlier.check_labels(labels)
     counts = {task: study.per_volunteer[task.name] for task in study.questionnaire_for(labels).tasks}
+    if any(study.may_repeat_sources(task) and task.with_role(QuestionRole.DETECTION) for task in counts):
+        raise InputError("Raters meet a source again when rating meaning, so ask for detection on another page.")
     notes += _notes_on_questions(study, list(counts))
     check_practice(study.own_practice, [*study.question_list, *(task.questions[0] for task in counts)])
 

@@ -114,6 +114,12 @@ def test_the_papers_design_has_five_volunteers_rate_ten_sources_in_every_variant
     assert Counter(Counter(v.source for v in planned.layout.quotas[Task.of([SIMILARITY])]).values()) == {3: 10}
 
 
+@pytest.mark.parametrize("template", ["paper", "experts"])
+def test_nobody_is_asked_for_the_modified_text_where_the_original_is_the_one_that_comes_again(template):
+    with pytest.raises(InputError, match="detection on another page"):
+        plan(make_runs(), template, own_questions=[{"key": "pair", "page": "similarity"}])
+
+
 def test_any_design_that_is_accepted_deals_into_lists_that_keep_the_rules():
     ample = make_runs(70, methods=("a", "b", "c", "d"), success=0.75)
     uneven = [ample[0], *(flip(ample[0].dataset, f"only {count}", range(count)) for count in (3, 32, 9))]
