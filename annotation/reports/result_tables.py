@@ -9,10 +9,11 @@ from annotation.terms import ORIGINAL
 from attacks.formats.figures import PERCENT, POINTS, UNKNOWN, Interval, Unit, score_unit
 from attacks.formats.text_table import TextTable
 
-_SUCCESS_RATE = "Success rate"  # the one figure that does not depend on who answered
+_SUCCESS_RATE = ("", "success_rate")  # the one figure that does not depend on who answered
 
 
 class Column(NamedTuple):
+    key: tuple[str, str]  # its measure's, if it has one, and the figure's. Two columns may have the same heading.
     heading: str
     unit: Unit
     figures: dict[str, Interval]  # by method
@@ -43,16 +44,18 @@ def columns(findings: Findings, scope: str = "") -> list[Column]:
     first_lineup = next((measure.key for measure, _ in measured(findings) if measure.has_false_alarms), None)
     validated = findings["validated"].items()
     found = [
-        Column(_SUCCESS_RATE, PERCENT, {method: v["success_rate"] for method, v in validated}, scope),
-        Column("Validity", PERCENT, {method: v["validity"] for method, v in validated}),
-        Column("Validated rate", PERCENT, {method: v["validated_rate"] for method, v in validated}, scope),
+        Column(_SUCCESS_RATE, "Success rate", PERCENT, {m: v["success_rate"] for m, v in validated}, scope),
+        Column(("", "validity"), "Validity", PERCENT, {m: v["validity"] for m, v in validated}),
+        Column(("", "rate"), "Validated rate", PERCENT, {m: v["validated_rate"] for m, v in validated}, scope),
     ]
     for measure, result in measured(findings):
         methods = result["methods"].items()
+        similar = {method: m["similar"] for method, m in methods if m["similar"]}
         found += [
-            Column(measure.name, measure.unit, dict(methods)),
-            Column(f"Rated {measure.top}", PERCENT, {method: m["similar"] for method, m in methods if m["similar"]}),
+            Column((measure.key, "mean"), measure.name, measure.unit, dict(methods)),
+            Column((measure.key, "similar"), f"Rated {measure.top}", PERCENT, similar),
             Column(
+                (measure.key, "d_prime"),
                 "d′" if measure.key == first_lineup else f"d′: {measure.name}",
                 POINTS,
                 {method: m["d_prime"] for method, m in methods if m["d_prime"]},
@@ -64,7 +67,12 @@ def columns(findings: Findings, scope: str = "") -> list[Column]:
 def paper_columns(report: Report) -> list[Column]:
     """People's figures, and then the automatic metrics."""
     metrics = [
-        Column(f"Metric: {each['name']}", score_unit(figure["mean"] for figure in means.values()), dict(means))
+        Column(
+            (each["name"], "score"),
+            f"Metric: {each['name']}",
+            score_unit(figure["mean"] for figure in means.values()),
+            dict(means),
+        )
         for each in report["metrics"]
         if (means := each["methods"])
     ]
@@ -86,13 +94,13 @@ def by_method(report: Report) -> TextTable:
 def side_by_side(reports: dict[str, Report]) -> TextTable:
     """A column for each report, such as those of groups of volunteers or of waves."""
     found = [columns(report) for report in reports.values()]
-    figures = [{(c.heading, method): figure for c in shown for method, figure in c.figures.items()} for shown in found]
+    figures = [{(c.key, method): figure for c in shown for method, figure in c.figures.items()} for shown in found]
     every = [column for shown in found for column in shown]
-    units = {column.heading: column.unit for column in every if column.heading != _SUCCESS_RATE}
+    distinct = {column.key: column for column in every if column.key != _SUCCESS_RATE}
     rows = [
-        [f"{heading}: {method}", *(unit.show_interval(each.get((heading, method), UNKNOWN)) for each in figures)]
-        for heading, unit in units.items()
-        for method in methods_in([column for column in every if column.heading == heading])
+        [f"{heading}: {method}", *(unit.show_interval(each.get((key, method), UNKNOWN)) for each in figures)]
+        for key, heading, unit, *_ in distinct.values()
+        for method in methods_in([column for column in every if column.key == key])
     ]
     headings = (f"{_scoped(name, length_limit(r))} (n = {r['counts']['raters']:,})" for name, r in reports.items())
     return TextTable(["Figure", *headings], rows)
@@ -128,17 +136,17 @@ def with_and_without_exclusions(report: Report) -> TextTable | None:
     """Shows whether leaving people out changed anything."""
     if (everyone := report["with_excluded"]) is None:
         return None
-    reported = {column.heading: column.figures for column in columns(report)}
+    reported = {column.key: column.figures for column in columns(report)}
     rows = [
-        [f"{heading}: {method}", *map(unit.show_interval, (reported.get(heading, {}).get(method, UNKNOWN), figure))]
-        for heading, unit, figures, _ in columns(everyone)
+        [f"{heading}: {method}", *map(unit.show_interval, (reported.get(key, {}).get(method, UNKNOWN), figure))]
+        for key, heading, unit, figures, _ in columns(everyone)
         for method, figure in figures.items()
-        if heading != _SUCCESS_RATE
+        if key != _SUCCESS_RATE
     ]
-    found = {(measure.key, c["a"], c["b"]): c for measure, c in all_comparisons(report)}
+    found = {(measure, c["a"], c["b"]): c for measure, c in all_comparisons(report)}
     for measure, full in all_comparisons(everyone):
         if full["b"] != ORIGINAL:
-            pair = (found[measure.key, full["a"], full["b"]], full)
+            pair = (found[measure, full["a"], full["b"]], full)
             cells = (show_difference(measure, c) + (", clear" if c["clear"] else "") for c in pair)
             rows.append([f"{measure.name}: {full['a']} − {full['b']}", *cells])
     return TextTable([_scoped("Figure", length_limit(report)), "As reported", "With excluded volunteers"], rows)

@@ -10,19 +10,19 @@ from attacks.formats.figures import POINTS
 
 
 def analysis(report: Report) -> Iterator[str]:
-    tasks = {uncapitalised(measure.title): result for measure, result in measured(report)}
+    tasks = [(uncapitalised(measure.title), result) for measure, result in measured(report)]
     if described := description(report):
         yield described
-    compared = {title: result for title, result in tasks.items() if any(c["answers"] for c in result["comparisons"])}
-    if alike := [title for title, result in compared.items() if not result["pooled"]]:
+    compared = [(title, result) for title, result in tasks if any(c["answers"] for c in result["comparisons"])]
+    if alike := [title for title, result in compared if not result["pooled"]]:
         each = "Each" if len(alike) == len(compared) else f"For {listed(alike)}, each"
         yield f"{each} pair of methods was compared on sources that both flipped."
     yield from _validity(report)
-    if any(figures["low"] is not None for result in tasks.values() for figures in result["methods"].values()):
+    if any(figures["low"] is not None for _, result in tasks for figures in result["methods"].values()):
         yield "The 95% intervals for raters’ answers come from a jackknife over both raters and sources."
     if corrected := correction(report):
         yield corrected
-    if alphas := [f"{POINTS.show(r['alpha'])} ({title})" for title, r in tasks.items() if r["alpha"] is not None]:
+    if alphas := [f"{POINTS.show(r['alpha'])} ({title})" for title, r in tasks if r["alpha"] is not None]:
         yield f"Krippendorff’s alpha was {listed(alphas)}."
     yield f"The figures were computed with advstudy {version('advstudy')}."
 
