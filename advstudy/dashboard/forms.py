@@ -1,13 +1,15 @@
-"""How every dashboard form is drawn, and how it shows what a service refused."""
+"""How every dashboard form is drawn, and how a form or a button shows what a service refused."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.forms import BaseForm, BooleanField, CharField, Field, FloatField, IntegerField, TypedChoiceField
 from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
 from django.utils.html import format_html
 
 from attacks.engine.options import Option, read_pairs
@@ -65,5 +67,16 @@ def errors_into(form: BaseForm) -> Iterator[None]:
     except InputError as error:
         form.add_error(error.field if error.field in form.fields else None, str(error))
     except ValidationError as error:
-        for field, messages in error.update_error_dict({}).items():
-            form.add_error(field if field in form.fields else None, ValidationError(messages))
+        for field, errors in error.update_error_dict({}).items():
+            form.add_error(field if field in form.fields else None, ValidationError(errors))
+
+
+@contextmanager
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    """The same for a button, whose refusal shows on the next page."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))

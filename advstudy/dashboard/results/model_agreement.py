@@ -4,13 +4,13 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
+from advstudy.dashboard.forms import errors_as_messages
 from advstudy.dashboard.pages import launched_study
 from advstudy.downloads import chart_export, judgements_file, study_file
 from annotation.analysis.model_agreement.schema import MeasureAgreement, ValidityThresholds
@@ -23,7 +23,6 @@ from annotation.reports.model_agreement import study_model_agreement
 from annotation.services.judging import prompt_keys, start_judging, unfinished_jobs
 from annotation.services.scoring import start_scoring
 from attacks.engine.metrics.registry import METRICS
-from attacks.errors import InputError
 from attacks.models import Run
 from attacks.services import catalogue
 
@@ -63,15 +62,13 @@ def model_agreement(request: HttpRequest, pk: int) -> HttpResponseBase:
 @require_POST
 def add(request: HttpRequest, pk: int) -> HttpResponse:
     study = launched_study(pk)
-    try:
+    with errors_as_messages(request):
         if "endpoint" in request.POST:
             job = start_judging(study, endpoint=request.POST.get("endpoint", ""))
         else:
             job = start_scoring(study, metrics=request.POST.getlist("metrics"))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("dashboard:model_agreement", pk)
-    return redirect("dashboard:job", job.pk)
+        return redirect("dashboard:job", job.pk)
+    return redirect("dashboard:model_agreement", pk)
 
 
 @reader

@@ -10,25 +10,23 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import researcher
+from advstudy.dashboard.forms import errors_as_messages
 from advstudy.dashboard.pages import confirm_deletion
 from annotation.models import Study
 from annotation.services import deletion, launching, simulation, studies
 from annotation.services.progress import tally
-from attacks.errors import InputError
 
-Action = Callable[[HttpRequest, Study], HttpResponse | None]
+Action = Callable[..., HttpResponse | None]  # of the request, the study and the rest of the address
 
 
 def on_study(action: Action) -> Callable[..., HttpResponse]:
     """Finds the study and, unless the action leads elsewhere, returns to its page with any refusal."""
 
     @wraps(action)
-    def view(request: HttpRequest, pk: int) -> HttpResponse:
-        try:
-            if response := action(request, get_object_or_404(Study, pk=pk)):
+    def view(request: HttpRequest, pk: int, **address: str) -> HttpResponse:
+        with errors_as_messages(request):
+            if response := action(request, get_object_or_404(Study, pk=pk), **address):
                 return response
-        except InputError as error:
-            messages.error(request, str(error))
         return redirect("dashboard:study", pk)
 
     return view

@@ -6,11 +6,10 @@ from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import normalize_newlines, slugify
-from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import researcher
 from advstudy.dashboard.forms import errors_into
-from advstudy.dashboard.studies.actions import on_study
+from advstudy.dashboard.studies.actions import button
 from annotation.models import Study
 from annotation.models.validators import MOST_PER_ANNOTATOR
 from annotation.questions import KINDS
@@ -139,10 +138,6 @@ def edit(request: HttpRequest, pk: int, key: str = "") -> HttpResponse:
     return render(request, "dashboard/studies/question.html", context)
 
 
-@researcher
-@require_POST
-def remove(request: HttpRequest, pk: int, key: str) -> HttpResponse:
-    def action(request: HttpRequest, study: Study) -> None:
-        remove_question(study, key)
-
-    return on_study(action)(request, pk)
+@button
+def remove(request: HttpRequest, study: Study, key: str) -> None:
+    remove_question(study, key)

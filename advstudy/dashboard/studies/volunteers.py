@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
+from advstudy.dashboard.forms import errors_as_messages
 from advstudy.dashboard.pages import confirm_deletion, page_of
 from advstudy.dashboard.studies.actions import button
 from advstudy.downloads import download
@@ -53,11 +54,9 @@ def volunteers(request: HttpRequest, pk: int) -> HttpResponse:
 def exclude_ticked(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     ticked = [number for number in map(whole_number, request.POST.getlist("volunteers")) if number]
-    try:
+    with errors_as_messages(request):
         reason, by = request.POST.get("reason", ""), request.user.get_username()
         messages.success(request, f"Excluded {_listed(exclusions.exclude_many(study, ticked, reason=reason, by=by))}.")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("dashboard:study_volunteers", pk)
 
 
@@ -83,10 +82,8 @@ def erase(request: HttpRequest, pk: int) -> HttpResponse:
 def exclude(request: HttpRequest, pk: int) -> HttpResponse:
     volunteer = get_object_or_404(Volunteer, pk=pk, study__in=Study.objects.all())
     change = exclusions.reinstate if request.POST.get("excluded") == "0" else exclusions.exclude
-    try:
+    with errors_as_messages(request):
         change(volunteer, reason=request.POST.get("reason", ""), by=request.user.get_username())
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("dashboard:volunteer_record", pk)
 
 

@@ -283,3 +283,14 @@ def test_a_reading_check_can_be_answered_whatever_the_labels(researcher):
     study = open_study(language="de", per_volunteer={"similarity": 3}, scale=scale)
     check = study.items.get(kind=Kind.INSTRUCTED)
     assert f"„{check.accepted[0]}“" in check.explanation
+
+
+@pytest.mark.parametrize(
+    ("sharing", "reason"), [([], "at least one task"), ([{"key": "grammar", "page": "mine"}], "can only join")]
+)
+def test_a_question_that_the_study_cannot_do_without_stays_and_the_page_says_why(researcher, sharing, reason):
+    mine = {"key": "mine", "kind": "rating", "wording": "Good?", "options": ["No", "Yes"]}
+    study = make_draft(own_questions=[mine, *sharing], per_volunteer={"mine": 3})
+
+    assert reason in researcher.post(url("question_remove", study.pk, "mine"), follow=True).text
+    assert Study.objects.get().question("mine")
