@@ -6,10 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.stats.agreement import alpha
+from annotation.stats.agreement import alpha_of_paired
 from annotation.stats.distributions import Codes, Floats, t_quantile
 from annotation.stats.estimates import Estimate
 from annotation.stats.jackknife import AnswerSample
+from annotation.stats.numbering import numbered
 from annotation.stats.scales import Level
 
 LEAST_SOURCES = 10
@@ -24,9 +25,12 @@ def rank_correlation(scores: Floats, items: Codes, answers: AnswerSample) -> Est
 
     `scores` and `items` have an entry for each answer.
     """
-    _, first, items, counts = np.unique(items, return_index=True, return_inverse=True, return_counts=True)
+    _, items = numbered(items)
+    counts = np.bincount(items)
+    one_answer = np.empty_like(counts)  # about each item
+    one_answer[items] = np.arange(len(items))
     means = np.round(np.bincount(items, answers.values) / counts, 9)  # so that equal means tie
-    codes = [np.unique(values, return_inverse=True)[1] for values in (scores[first], means)]
+    codes = [np.unique(values, return_inverse=True)[1] for values in (scores[one_answer], means)]
 
     def among(kept: NDArray[np.bool_]) -> float | None:
         x, y = (_centred_ranks(each[kept]) for each in codes)
@@ -45,7 +49,7 @@ def rank_correlation(scores: Floats, items: Codes, answers: AnswerSample) -> Est
         )
         return max(0.0, float(by_rater @ by_rater - by_cell @ by_cell)) / (1 - min(correlation**2, _NEARLY_ONE)) ** 2
 
-    return _resampled(among, answers.sources[first], pairs=len(counts), added_variance=from_raters)
+    return _resampled(among, answers.sources[one_answer], pairs=len(counts), added_variance=from_raters)
 
 
 def ceiling(items: Codes, answers: AnswerSample, level: Level) -> Estimate:
@@ -54,11 +58,14 @@ def ceiling(items: Codes, answers: AnswerSample, level: Level) -> Estimate:
     Alpha, from the items with several answers, is the share of one answer's variance that is true. A mean of n answers
     has an nth of the noise, so the ceiling allows for the number that each item really has.
     """
-    _, places, counts = np.unique(items, return_inverse=True, return_counts=True)
-    several = counts[places] > 1
-    items, values = items[several], answers.values[several]
+    _, items = numbered(items)
+    counts = np.bincount(items)
+    several = counts[items] > 1
+    items, (distinct, codes) = items[several], np.unique(answers.values[several], return_inverse=True)
     agreement = _resampled(
-        lambda kept: alpha(items[kept], values[kept], level), answers.sources[several], pairs=int(np.sum(counts - 1))
+        lambda kept: alpha_of_paired(items[kept], distinct, codes[kept], level),
+        answers.sources[several],
+        pairs=int(np.sum(counts - 1)),
     )
 
     def allowed_by(true: float | None) -> float | None:

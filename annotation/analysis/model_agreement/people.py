@@ -48,7 +48,9 @@ class ItemAnswers:
     @property
     def sources(self) -> Codes:
         """Of the items that were answered."""
-        return self.sample.sources[np.unique(self.items, return_index=True)[1]]
+        by_item = np.zeros(self.size, dtype=np.int64)
+        by_item[self.items] = self.sample.sources
+        return by_item[self.answered]
 
     @property
     def means(self) -> Floats:
