@@ -13,7 +13,7 @@ from advstudy.api.base import ReadOnlySerializer, StrictViewSet
 from advstudy.api.inputs import LARGEST_ID
 from advstudy.api.schema import example_body
 from annotation.models import Exclusion, Invitation, Study, Volunteer
-from annotation.services import erasure, exclusions, returns, studies
+from annotation.services import erasure, exclusions, panel_statuses, studies
 from annotation.views.links import invitation_link
 
 
@@ -100,7 +100,7 @@ class StudyVolunteerViewSet(ListModelMixin, StrictViewSet):
 
         The reply lists those who were erased just now.
         """
-        return self.respond({"results": returns.erase_returned(get_object_or_404(Study, pk=pk), **self.body)})
+        return self.respond({"results": panel_statuses.erase_returned(get_object_or_404(Study, pk=pk), **self.body)})
 
 
 @extend_schema(tags=["Volunteers"])

@@ -15,7 +15,7 @@ from advstudy.dashboard.studies.actions import button
 from advstudy.downloads import download
 from annotation.models import Study, Volunteer
 from annotation.reports.exports import RowStream
-from annotation.services import exclusions, returns
+from annotation.services import exclusions, panel_statuses
 from annotation.services.counts import count_volunteers, volunteers_who, with_work_done
 from annotation.services.erasure import withdraw
 from annotation.services.studies import invite as make_invitations
@@ -64,7 +64,7 @@ def exclude_ticked(request: HttpRequest, pk: int) -> HttpResponse:
 def read_statuses(request: HttpRequest, study: Study) -> None:
     if "file" not in request.FILES:
         raise InputError("Choose the file that Prolific exported.")
-    erased = returns.erase_returned(study, cast(IO[bytes], request.FILES["file"]))
+    erased = panel_statuses.erase_returned(study, cast(IO[bytes], request.FILES["file"]))
     messages.success(request, f"Erased the answers of {_listed(erased)}.")
 
 
