@@ -102,7 +102,8 @@ def test_a_damaged_or_cut_file_changes_nothing(study):
     @given(at=st.integers(10, len(backup) - 1), cut=st.booleans())
     def check(at, cut):
         damaged = backup[:at] if cut else backup[:at] + bytes([backup[at] ^ 0xFF]) + backup[at + 1 :]
-        with pytest.raises(InputError, match="damaged"):
+        # One wrong byte in some hundreds gives rows that the database refuses before gzip checks its sum.
+        with pytest.raises(InputError, match=r"damaged|refused part of the backup"):
             restore_backup(io.BytesIO(damaged))
 
     check()

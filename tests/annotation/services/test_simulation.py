@@ -1,5 +1,6 @@
 import io
 import json
+import math
 from statistics import fmean
 
 import pytest
@@ -28,10 +29,11 @@ def test_the_crowds_long_run_mean_is_the_true_effect(task, mean):
     scale = task.measures[0].scale
     values = [scale.low + crowd.draw(task, rater=n, source=n, method="cv")(scale.width) for n in range(10_000)]
 
-    assert fmean(values) == pytest.approx(mean, abs=0.02)
+    assert fmean(values) == pytest.approx(mean, abs=0.02 * math.sqrt(scale.width))  # four standard errors
 
 
-def test_a_simulation_fills_a_marked_copy_by_the_rules_and_leaves_the_study_alone(db, client):
+def test_a_simulation_fills_a_marked_copy_by_the_rules_and_leaves_the_study_alone(db, client, monkeypatch):
+    monkeypatch.setattr("annotation.services.simulation.DROP_OUT", 0.3)  # so that someone leaves, whatever the seed
     study = open_study()
 
     copy = simulate(study)
