@@ -130,6 +130,7 @@ def match_classes(
     settled = presumed | by_hand
     left = [label for label in labels if label not in settled]
     free = [name for name in classes if name not in settled.values()]
+    _check_numbers(presumed, free, predictions)
     settled |= _by_evidence(left, free, predictions, _BY_PREDICTIONS)
     if len(settled) < len(labels):
         unclear = [label for label in labels if label not in settled]
@@ -248,6 +249,19 @@ def _check_not_swapped(presumed: ClassMap, predictions: Evidence) -> None:
         raise UnclearClasses(
             f"The labels look swapped: the victim mostly classes {found} ({swapped} of {total} texts)."
         )
+
+
+def _check_numbers(presumed: ClassMap, free: Collection[str], predictions: Evidence) -> None:
+    """A victim with more classes than the data counts them otherwise: its 1 may be neutral, and the data's positive."""
+    for label, votes in _votes(predictions).items():
+        [(usual, count)] = votes.most_common(1)
+        if label in presumed and is_unnamed(label) and usual in free:
+            trials = count + votes[presumed[label]]
+            if wilson(count / trials, trials, _Z_99)[0] > 0.5:
+                raise UnclearClasses(
+                    f"The labels' numbers look wrong for this victim: it classes “{label}” as {usual} "
+                    f"({count} of {votes.total()} texts), and not as {presumed[label]}."
+                )
 
 
 def _votes(evidence: Evidence) -> dict[str, Counter[str]]:

@@ -86,3 +86,18 @@ def test_two_swapped_classes_among_four_are_noticed():
 def test_a_victim_that_is_merely_bad_is_not_refused():
     assert draw(texts=["0"] * 400, count=5).indices
     assert draw(texts=[str(index % 2) for index in range(400)], count=5).indices
+
+
+@pytest.mark.parametrize("classes", [("negative", "neutral", "positive"), ("LABEL_0", "LABEL_1", "LABEL_2")])
+@pytest.mark.parametrize("labels", ["01", "12"])
+def test_neither_of_two_numbered_labels_is_taken_for_the_middle_of_three_classes(classes, labels):
+    victim, data = victim_of(classes), {"texts": ["0", "2"] * 200, "labels": list(labels) * 200}
+    with pytest.raises(InputError, match=r"numbers look wrong.*--class-map"):
+        draw(victim, **data, count=5)
+    ends = dict(zip(labels, classes[::2], strict=True))
+    assert draw(victim, **data, count=5, class_map=ends).class_map == ends
+
+
+def test_a_named_label_keeps_its_class_though_the_victim_mostly_calls_it_neutral():
+    sample = draw(victim_of(["neg", "neutral", "pos"]), ["0", "1"] * 200, ["neg", "pos"] * 200)
+    assert sample.class_map == {"neg": "neg", "pos": "pos"}

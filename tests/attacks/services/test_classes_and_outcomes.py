@@ -95,6 +95,15 @@ def test_named_labels_meet_numbered_predictions():
         load(table(header, rows).replace("positive", "spam").replace("negative", "ham"))
 
 
+def test_a_log_with_two_numbered_labels_and_three_named_classes_does_not_lose_half_its_successes():
+    rows = [(f"good {n}", f"fine {n}", 1, "positive", "neutral") for n in range(10)]
+    rows += [(f"bad {n}", f"poor {n}", 0, "negative", "neutral") for n in range(10)]
+    log = table("original,adversarial,label,class_before,class_after", rows)
+    with pytest.raises(InputError, match=r"numbers look wrong.*--classes"):
+        load(log)
+    assert load(log, classes=["negative", "positive"])[1]["successful"] == 20
+
+
 @pytest.mark.parametrize("count", ['"1,200"', "1.200", "1 200", "1200.0"])
 def test_a_count_may_group_its_thousands(count):
     run, _ = load(f"original,adversarial,queries\na b,a c,{count}\n")
