@@ -27,9 +27,18 @@ def check_run(run: Run) -> None:
     _check_against_its_victim(run, _check_attack)
 
 
-def check_victim(run: Run) -> None:
-    """For an evaluation, which needs nothing else."""
-    _check_against_its_victim(run, _check_evaluation)
+def check_evaluation(run: Run) -> None:
+    """It needs only its victim, whatever recipe made its pairs."""
+    _check_against_its_victim(run, _check_victim)
+
+
+def check_lexicon(name: str, field: str) -> None:
+    """`field` is the option that chose it."""
+    spec = settings.LEXICONS.get(name, name)
+    if name in settings.LEXICONS and spec not in LEXICONS and not Path(spec).expanduser().is_file():
+        raise InputError(f"The file that ADVSTUDY_LEXICONS gives for {name} is missing.", field)
+    if name in LEXICONS:
+        require(LEXICONS[name].needs, name=name, field=field)
 
 
 def outline(name: str) -> Outline:
@@ -78,7 +87,7 @@ def _check_against_its_victim(run: Run, check: Callable[[Run, Outline], None]) -
         raise InputError(f"{error} {LOOK_AGAIN}", error.field) from error
 
 
-def _check_evaluation(run: Run, victim: Outline) -> None:
+def _check_victim(run: Run, victim: Outline) -> None:
     _check_classes(run.dataset, victim, run.class_map)
     for need in victim.needs:
         need()
@@ -104,10 +113,8 @@ def _target_is_a_class(run: Run, recipe: Recipe, victim: Outline) -> None:
         find_class(recipe.target, victim.classes)
 
 
-def _lexicon_exists(run: Run, recipe: Recipe, victim: Outline) -> None:
-    spec = settings.LEXICONS.get(recipe.lexicon, recipe.lexicon)
-    if recipe.lexicon in settings.LEXICONS and spec not in LEXICONS and not Path(spec).expanduser().is_file():
-        raise InputError(f"The file that ADVSTUDY_LEXICONS gives for {recipe.lexicon} is missing.", "lexicon")
+def _lexicon_is_here(run: Run, recipe: Recipe, victim: Outline) -> None:
+    check_lexicon(recipe.lexicon, "lexicon" if run.recipe["lexicon"] else "preset")
 
 
 def _needs_are_met(run: Run, recipe: Recipe, victim: Outline) -> None:
@@ -119,8 +126,6 @@ def _parts(run: Run, recipe: Recipe, victim: Outline) -> Iterator[tuple[str, str
     """Each with the option that brought it in."""
     yield "victim", run.victim, victim.needs
     yield from (("edits", name, EDITS[name].needs) for name in recipe.edits if name in EDITS)
-    if lexicon := LEXICONS.get(recipe.lexicon):
-        yield "lexicon" if run.recipe["lexicon"] else "preset", recipe.lexicon, lexicon.needs
     for spec in recipe.constraints:
         if constraint := CONSTRAINTS.get(name := spec.partition("=")[0]):
             yield "constraints" if spec in run.recipe["constraints"] else "preset", name, constraint.needs
@@ -129,6 +134,6 @@ def _parts(run: Run, recipe: Recipe, victim: Outline) -> Iterator[tuple[str, str
 CHECKS: list[Callable[[Run, Recipe, Outline], None]] = [
     _labels_fit,
     _target_is_a_class,
-    _lexicon_exists,
+    _lexicon_is_here,
     _needs_are_met,
 ]

@@ -17,7 +17,7 @@ from attacks.models import JobGroup, Outcome, Run, Status, TrainedVictim
 from attacks.services import catalogue
 from attacks.services.columns import Columns, whole_numbers
 from attacks.services.exports import RowStream
-from attacks.services.feasibility import check_victim
+from attacks.services.feasibility import check_evaluation
 from attacks.services.imports.examples import UNNAMED_VICTIM
 from attacks.services.runs import unused_name
 
@@ -79,7 +79,7 @@ def start_evaluation(*, run: Run, victim: str, class_map: Mapping[str, str] = {}
         **{name: getattr(run, name) for name in _INHERITED},
     )
     evaluation.full_clean()
-    check_victim(evaluation)
+    check_evaluation(evaluation)
     evaluation.save()
     queue.enqueue(kind="evaluate", arguments={}, group=evaluation.job_group)
     return evaluation

@@ -1,7 +1,6 @@
 """Asking for a victim to be trained or hardened, and deleting one. Nothing here loads a model."""
 
 from collections.abc import Collection
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from attacks.engine.options import Option
@@ -12,7 +11,7 @@ from attacks.jobs import queue
 from attacks.models import UNFINISHED, Dataset, Job, Outcome, Run, Status, TrainedVictim
 from attacks.models.runs import MAX_COUNT
 from attacks.services import catalogue
-from attacks.services.feasibility import check_run
+from attacks.services.feasibility import check_lexicon
 
 HARDENING_OPTIONS = {
     "harden": Option(
@@ -134,6 +133,5 @@ def _other_lexicon(chosen: str, known: set[str]) -> str:
     catalogue.require(lexicon, catalogue.lexicons(), "other_lexicon")
     if lexicon in known:
         raise InputError(f"{lexicon} serves in training or in the first attack. Choose another.", "other_lexicon")
-    # The victim does not exist yet, so another CNN stands in for it, on no texts.
-    check_run(Run(dataset=Dataset(), victim=catalogue.BUNDLED_VICTIM, recipe=asdict(Recipe(lexicon=lexicon))))
+    check_lexicon(lexicon, "other_lexicon")
     return lexicon

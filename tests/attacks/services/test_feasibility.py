@@ -8,6 +8,7 @@ from attacks.errors import InputError
 from attacks.models import Job, Run, TrainedVictim
 from attacks.services.feasibility import victim_for
 from attacks.services.runs import start_runs
+from attacks.services.victims import start_training
 
 TOPICS = ["World", "Sports", "Business", "Science"]
 
@@ -42,6 +43,14 @@ def test_a_run_that_must_fail_is_not_started(dataset, bare_machine, options, fie
         start_runs(dataset=dataset, methods=["cv", "greedy"], **options)
     assert refusal.value.field == field
     assert not Run.objects.exists() and not Job.objects.exists()
+
+
+@pytest.mark.parametrize(("lexicon", "message"), [("counter-fitted", "advstudy fetch"), ("mine", "is missing")])
+def test_hardening_is_not_started_without_the_lexicon_of_its_second_attack(dataset, bare_machine, lexicon, message):
+    with pytest.raises(InputError, match=message) as refusal:
+        start_training(dataset=dataset, name="tough", harden=True, other_lexicon=lexicon)
+    assert refusal.value.field == "other_lexicon"
+    assert not Job.objects.exists()
 
 
 def test_four_labels_need_four_classes_or_a_class_map(news):
