@@ -9,6 +9,7 @@ import numpy as np
 from attacks.engine.classes import ClassMap, UnclearClasses, find_class, match_classes
 from attacks.engine.victims.base import winners
 from attacks.errors import InputError
+from attacks.progress import ReportProgress
 
 CHECKED = (50, 200, 800)  # texts on which labels are checked however few are wanted, and then more while in doubt
 _BATCH = 50
@@ -43,7 +44,7 @@ def draw_sample(
     target: str | None = None,
     class_map: Mapping[str, str] = {},
     include_training_texts: bool = False,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    progress: ReportProgress = lambda done, total: None,
 ) -> Sample:
     """Texts in seeded order, or `only` these in their own, up to the `count`th that the victim gets right.
 

@@ -20,6 +20,7 @@ from kombu.exceptions import OperationalError as BrokerError
 from attacks.errors import InputError
 from attacks.jobs.leases import Lease, LeaseLost
 from attacks.jobs.models import UNFINISHED, Job, JobGroup, JobQuerySet, Status
+from attacks.progress import ReportProgress
 
 logger = logging.getLogger(__name__)
 
@@ -140,7 +141,7 @@ def awaited(*, other_than: str = "") -> list[int]:
     return list(waiting.exclude(kind=other_than).values_list("pk", flat=True))
 
 
-def making_way(lease: Lease) -> Callable[[int, int], None]:
+def making_way(lease: Lease) -> ReportProgress:
     """`lease.report`, for a long job that cannot be cut into chunks. It pauses there to do the awaited jobs."""
     looked_at = time.monotonic()
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +17,7 @@ from tqdm import tqdm
 from attacks import schema
 from attacks.engine.options import Option, read_pairs
 from attacks.errors import InputError
+from attacks.progress import ReportProgress
 
 # Django adds these to every command. They still work, but would bury ours in --help.
 _DJANGO_OPTIONS = {
@@ -106,7 +107,7 @@ def _in_words(error: ValidationError) -> str:
 
 
 @contextmanager
-def progress_bar(title: str, unit: str = "text") -> Iterator[Callable[[int, int], None]]:
+def progress_bar(title: str, unit: str = "text") -> Iterator[ReportProgress]:
     """Yields `report(done, total)`, which draws on standard error once the work has taken a second."""
     logged = not sys.stderr.isatty()  # where a bar cannot be erased, it must end its line
     with tqdm(desc=title, unit=f" {unit}s", delay=1, leave=logged, mininterval=10 if logged else 0.2) as bar:

@@ -13,8 +13,6 @@ from attacks.management.base import progress_bar
 from attacks.models import Job, Run, Status
 from attacks.services.runs import cancel_run
 
-Progress = Callable[[], tuple[int, int] | None]  # done, of how many
-
 
 def complete_runs(runs: Sequence[Run]) -> None:
     """One after another. If one is stopped or fails, the rest are cancelled."""
@@ -46,13 +44,14 @@ def _examples_done(run: Run) -> tuple[int, int]:
     return run.examples.count(), Run.objects.filter(pk=run.pk).values_list("size", flat=True).first() or 0
 
 
-def _complete(jobs: JobQuerySet, title: str, unit: str, progress: Progress) -> None:
+def _complete(jobs: JobQuerySet, title: str, unit: str, count: Callable[[], tuple[int, int] | None]) -> None:
+    """`count` says how many are done, of how many."""
     over = threading.Event()
 
     def show_progress() -> None:
         with progress_bar(title, unit) as report:
             while not over.wait(1):
-                report(*progress() or (0, 0))
+                report(*count() or (0, 0))
         connection.close()
 
     thread = threading.Thread(target=show_progress)

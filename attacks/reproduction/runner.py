@@ -16,10 +16,11 @@ from attacks.engine.victims import load_victim
 from attacks.engine.victims.cnn.training import train_cnn
 from attacks.engine.victims.cnn.victim import Cnn
 from attacks.errors import InputError
+from attacks.progress import ReportProgress
 from attacks.reproduction.plan import EXPERIMENTS, Workload
 from attacks.reproduction.report import Outcomes, write_report
 
-ProgressBar = Callable[[str, str], AbstractContextManager[Callable[[int, int], None]]]  # (title, unit)
+ProgressBar = Callable[[str, str], AbstractContextManager[ReportProgress]]  # (title, unit)
 
 
 def reproduce(

@@ -1,6 +1,6 @@
 """The job that puts one run's pairs to a victim. Only workers and commands load this."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from attacks.engine.classes import ClassMap, find_class
@@ -13,6 +13,7 @@ from attacks.errors import InputError
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.models import Example, Run, Status
+from attacks.progress import ReportProgress
 from attacks.services.exports import paged
 from attacks.services.loading import victim_of
 from attacks.services.runs import end_run, run_of
@@ -48,7 +49,7 @@ def evaluate_run(lease: Lease) -> None:
         end_run(run, Status.DONE)
 
 
-def _examples(run: Run, source: Run, victim: Victim, report: Callable[[int, int], None]) -> Iterator[Example]:
+def _examples(run: Run, source: Run, victim: Victim, report: ReportProgress) -> Iterator[Example]:
     """One for each of the source's. A text for which it has no variant counts as unchanged."""
     numbers = {label: victim.labels.index(name) for label, name in run.class_map.items()}
     confidence = source.recipe.get("min_confidence") if victim.gives > Gives.LABELS else None

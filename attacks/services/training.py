@@ -1,6 +1,6 @@
 """Training the CNN on a data set, and hardening it. This imports torch, so only workers and `train` load it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,18 +15,17 @@ from attacks.errors import InputError
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.models import Dataset, Example, Hardening, Outcome, Run, Status, TrainedVictim
+from attacks.progress import ReportProgress
 from attacks.services.loading import load_cnn
 from attacks.services.runs import start_runs, unused_name
 from attacks.services.victims import check_training, plain_name
-
-Progress = Callable[[int, int], None]
 
 _SEEDS_TRIED = 3
 _HARDENING_STEPS = 1000  # in which its progress is shown
 _PLAIN_STEPS = 350  # of those, for training the plain victim first
 
 
-def fit_victim(*, dataset: Dataset, name: str, vectors: str, progress: Progress, **options: Any) -> TrainedVictim:
+def fit_victim(*, dataset: Dataset, name: str, vectors: str, progress: ReportProgress, **options: Any) -> TrainedVictim:
     """The trained victim, not yet saved."""
     check_training(dataset=dataset, name=name)
     texts, labels = _labelled(dataset, "body", "label")
@@ -122,7 +121,7 @@ def _seed_that_trains_on(pairs: Sequence[Pair], dataset: Dataset, seed: int) -> 
     raise InputError(f"None of these {len(pairs):,} variants is of a training text of “{dataset}”.")
 
 
-def _stage(report: Progress, start: int, stop: int) -> Progress:
+def _stage(report: ReportProgress, start: int, stop: int) -> ReportProgress:
     return lambda done, total: report(start + (stop - start) * done // total, _HARDENING_STEPS)
 
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from attacks.formats.tables import Table
 from attacks.models import Dataset, Run, Status
+from attacks.progress import ReportProgress
 from attacks.services.deletion import delete_run, erase_dataset
 from attacks.services.imports.results import RowProblem, TableReading
 
@@ -32,7 +33,7 @@ class ImportProgress(Protocol):
 class InProcess:
     """The progress of an import that is no job."""
 
-    def __init__(self, report: Callable[[int, int], None] = lambda done, total: None) -> None:
+    def __init__(self, report: ReportProgress = lambda done, total: None) -> None:
         self._report = report
 
     def report(self, done: int, total: int) -> None:

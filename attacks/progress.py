@@ -1,0 +1,5 @@
+"""How long work tells its caller how far it has come."""
+
+from collections.abc import Callable
+
+ReportProgress = Callable[[int, int], object]  # (done, of how many)
