@@ -1,4 +1,4 @@
-"""Finding the run or the study that a command's user means."""
+"""The names that people give to things, and finding what they mean by one."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -6,8 +6,16 @@ from typing import TypeVar
 from django.db.models import Model
 
 from attacks.errors import InputError
+from attacks.formats import cells
 
 Named = TypeVar("Named", bound=Model)
+
+
+def checked_name(name: str, field: str = "name") -> str:
+    try:
+        return cells.name(name, field)
+    except InputError:
+        raise InputError(f"The {field} must be 1 to 100 characters of text.", field) from None
 
 
 def one_named(wanted: str, rows: Sequence[Named], plural: str) -> Named:

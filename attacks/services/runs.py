@@ -12,13 +12,12 @@ from django.utils import timezone
 
 from attacks.engine.recipes import METHODS, Recipe, split_names
 from attacks.errors import InputError
-from attacks.formats import cells
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease, LeaseLost
 from attacks.models import UNFINISHED, Dataset, JobGroup, Run, Status
 from attacks.services import catalogue
 from attacks.services.feasibility import check_run
-from attacks.services.naming import one_named
+from attacks.services.naming import checked_name, one_named
 from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
 
@@ -77,7 +76,7 @@ def run_named(name: str) -> Run:
 
 def rename_run(run: Run, name: str) -> None:
     """Launched studies keep the name that it had."""
-    run.name = cells.name(name, "name")
+    run.name = checked_name(name)
     if Run.objects.visible().filter(name=run.name).exclude(pk=run.pk).exists():
         raise InputError(f"There is already a run called “{run}”.", "name")
     run.save(update_fields=["name"])

@@ -22,7 +22,8 @@ from attacks.services.imports import staging
 from attacks.services.imports.examples import checked_details, import_examples
 from attacks.services.imports.previews import preview_examples, preview_texts
 from attacks.services.imports.results import ImportPreview, ImportResult
-from attacks.services.imports.texts import check_name_is_free, checked_name, find_twin, import_texts
+from attacks.services.imports.texts import check_name_is_free, find_twin, import_texts
+from attacks.services.naming import checked_name
 
 PART_BYTES = limits.MB
 # A file up to this size is dealt with while the user waits.

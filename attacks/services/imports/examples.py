@@ -26,7 +26,7 @@ from attacks.services.exports import DetailedExampleRow
 from attacks.services.imports.originals import Originals
 from attacks.services.imports.results import ImportedRun, ImportResult
 from attacks.services.imports.staging import ImportProgress, InProcess, reading_of, save_in_batches, staged
-from attacks.services.imports.texts import checked_name
+from attacks.services.naming import checked_name
 from attacks.services.scores import store_scores
 
 UNNAMED_VICTIM = "unnamed victim of "

@@ -6,7 +6,6 @@ from django.db import IntegrityError
 
 from attacks.engine.text.words import digest
 from attacks.errors import InputError
-from attacks.formats import cells
 from attacks.formats.backslashes import written_digests
 from attacks.formats.file_options import TextFileOptions
 from attacks.formats.tables import Table
@@ -14,6 +13,7 @@ from attacks.formats.texts import TextSurvey, open_texts, read_texts, survey_tex
 from attacks.models import Dataset, Text
 from attacks.services.imports.results import ImportResult
 from attacks.services.imports.staging import ImportProgress, InProcess, reading_of, save_in_batches, staged
+from attacks.services.naming import checked_name
 
 
 def import_texts(
@@ -54,13 +54,6 @@ def twin_as_written(table: Table, survey: TextSurvey) -> Dataset | None:
             "read as described here, choose the backslashes (--backslashes) yourself, under a new name."
         )
     return twin
-
-
-def checked_name(name: str, field: str = "name") -> str:
-    try:
-        return cells.name(name, field)
-    except InputError:
-        raise InputError(f"The {field} must be 1 to 100 characters of text.", field) from None
 
 
 def check_name_is_free(name: str) -> None:

@@ -7,7 +7,7 @@ from attacks.jobs.leases import Lease
 from attacks.models import Example, Job, Outcome, Run, Status, Text
 from attacks.services import chunks, sampling
 from attacks.services.deletion import delete_dataset
-from attacks.services.runs import cancel_run, start_runs
+from attacks.services.runs import cancel_run, rename_run, start_runs
 from attacks.services.summaries import summarise, summary_of
 from tests.refusals import refused_fields
 from tests.samples import TROUBLE, reviews
@@ -55,6 +55,13 @@ def test_a_run_records_what_made_it(attack):
     assert run.version
     assert run.lexicon_version == WordNetLexicon().version
     assert not attack(count=1, edits=["typos"]).lexicon_version
+
+
+def test_a_new_name_that_is_too_long_is_refused_as_a_name_and_not_as_a_column(dataset):
+    [run] = start_runs(dataset=dataset, methods=["greedy"])
+    with pytest.raises(InputError, match="1 to 100 characters") as refusal:
+        rename_run(run, "x" * 101)
+    assert refusal.value.field == "name"
 
 
 def test_a_run_does_not_go_on_with_other_synonyms(dataset, work_jobs):
