@@ -2,7 +2,7 @@
 
 import json
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -74,9 +74,16 @@ def add_option(parser: ArgumentParser, name: str, option: Option, names: str = "
         parser.add_argument(flag.removesuffix("s"), flag, action="append", dest=name, metavar="NAME", help=help)
     else:
         default = option.unset or ("none" if option.default is None else option.default)
-        read = read_pairs if option.kind is dict else option.kind
+        read = _pairs if option.kind is dict else option.kind
         metavar = _PLACEHOLDERS.get(option.kind, "N")
         parser.add_argument(flag, type=read, metavar=metavar, help=f"{help} (default: {default})")
+
+
+def _pairs(text: str) -> dict[str, str]:
+    try:
+        return read_pairs(text)
+    except InputError as error:  # argparse shows the message of no other kind
+        raise ArgumentTypeError(error) from None
 
 
 @contextmanager

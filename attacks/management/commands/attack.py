@@ -42,8 +42,8 @@ class Command(base.Command):
     def run(self, **options: Any) -> dict[str, Any]:
         format = output_format(options["output"], options["format"])
         [run] = start_runs(
-            dataset=options["dataset"] and dataset_named(options["dataset"]),
-            texts_of=options["texts_of"] and run_named(options["texts_of"]),
+            dataset=dataset_named(options["dataset"]) if options["dataset"] else None,
+            texts_of=run_named(options["texts_of"]) if options["texts_of"] else None,
             methods=[options["method"]],
             parameters=dict(setting.partition("=")[::2] for setting in options["set"]),
             from_shell=True,

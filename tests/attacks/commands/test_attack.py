@@ -36,6 +36,9 @@ def test_a_python_function_can_be_the_victim(dataset, capsys):
     ("arguments", "message"),
     [
         (["films"], "there are: reviews"),
+        ([""], "Give a data set"),
+        (["--texts-of="], "Give a data set"),
+        (["reviews", "--class-map=pos:neg"], "Write each pair once"),
         (["reviews", "--output=examples.txt"], "End the output file's name"),
         (["reviews", "--lexicon=missing.json"], "missing.json"),
         (["reviews", "--target=neutral"], "no class"),
