@@ -188,18 +188,10 @@ def test_a_run_stops_and_asks_and_then_takes_the_answer(make_dataset, work_jobs,
 
 def test_numbered_news_meets_a_victim_whose_classes_are_in_alphabetical_order(shared_data, make_dataset, work_jobs):
     with gzip.open(shared_data / "ag-news" / "test.csv.gz", "rt", newline="") as file:
-        news = [(row["text"], row["label"]) for row in csv.DictReader(file)][1000:3000]
+        news = [(row["text"], row["label"]) for row in csv.DictReader(file)][1000:]
     store(fit_victim(dataset=make_dataset(news), name="news", vectors="", progress=lambda done, total: None))
     log, _ = load((shared_data / "attack-logs" / "textfooler-ag-news.csv").read_text())
     run = attack(log.dataset, work_jobs, victim="news")
-    if run.error:
-        assert "not clear which" in run.error
-        run = attack(
-            log.dataset,
-            work_jobs,
-            victim="news",
-            class_map={"0": "World", "1": "Sports", "2": "Business", "3": "Sci/Tech"},
-        )
     assert run.class_map == {"0": "World", "1": "Sports", "2": "Business", "3": "Sci/Tech"}
     assert summary_of(run).original_accuracy > 0.6
 

@@ -65,12 +65,19 @@ def test_a_victim_that_goes_down_fails_the_run_and_its_key_is_kept_nowhere(
     films, stand_in, work_jobs, researcher, caplog, tmp_path, fault
 ):
     caplog.set_level(logging.DEBUG)
-    stand_in.override = lambda text, body: fault if "part 0" in text and "superb" not in text else None
+    attacked = set()
+
+    def down_from_the_third_text(text, body):
+        if "superb" not in text:
+            attacked.update(filter(str.isdigit, text))
+        return fault if len(attacked) >= 3 else None
+
+    stand_in.override = down_from_the_third_text
     [run] = start_runs(dataset=films, methods=["greedy"], victim="ours")
     work_jobs()
     run.refresh_from_db()
     assert run.status == Status.FAILED and f"HTTP {fault}" in run.error
-    assert set(run.examples.values_list("outcome", flat=True)) == {Outcome.SUCCESSFUL}
+    assert list(run.examples.values_list("outcome", flat=True)) == [Outcome.SUCCESSFUL] * 2
     assert stand_in.requests[-1][0]["Authorization"] == f"Bearer {KEY}"
 
     call_command("backup", str(tmp_path / "backup"))
