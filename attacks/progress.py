@@ -2,4 +2,4 @@
 
 from collections.abc import Callable
 
-ReportProgress = Callable[[int, int], object]  # (done, of how many)
+ReportProgress = Callable[[int, int], None]  # (done, of how many)
