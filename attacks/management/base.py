@@ -2,8 +2,8 @@
 
 import json
 import sys
-from argparse import ArgumentParser
-from collections.abc import Callable, Iterator
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +17,7 @@ from tqdm import tqdm
 from attacks import schema
 from attacks.engine.options import Option, read_pairs
 from attacks.errors import InputError
+from attacks.progress import ReportProgress
 
 # Django adds these to every command. They still work, but would bury ours in --help.
 _DJANGO_OPTIONS = {
@@ -73,9 +74,16 @@ def add_option(parser: ArgumentParser, name: str, option: Option, names: str = "
         parser.add_argument(flag.removesuffix("s"), flag, action="append", dest=name, metavar="NAME", help=help)
     else:
         default = option.unset or ("none" if option.default is None else option.default)
-        read = read_pairs if option.kind is dict else option.kind
+        read = _pairs if option.kind is dict else option.kind
         metavar = _PLACEHOLDERS.get(option.kind, "N")
         parser.add_argument(flag, type=read, metavar=metavar, help=f"{help} (default: {default})")
+
+
+def _pairs(text: str) -> dict[str, str]:
+    try:
+        return read_pairs(text)
+    except InputError as error:  # argparse shows the message of no other kind
+        raise ArgumentTypeError(error) from None
 
 
 @contextmanager
@@ -106,7 +114,7 @@ def _in_words(error: ValidationError) -> str:
 
 
 @contextmanager
-def progress_bar(title: str, unit: str = "text") -> Iterator[Callable[[int, int], None]]:
+def progress_bar(title: str, unit: str = "text") -> Iterator[ReportProgress]:
     """Yields `report(done, total)`, which draws on standard error once the work has taken a second."""
     logged = not sys.stderr.isatty()  # where a bar cannot be erased, it must end its line
     with tqdm(desc=title, unit=f" {unit}s", delay=1, leave=logged, mininterval=10 if logged else 0.2) as bar:
