@@ -93,8 +93,8 @@ def _facts(run: Run) -> Iterator[tuple[str, object]]:
     yield "Method", run.recipe.get("method", run.method)
     if run.made_elsewhere:
         yield "Shown, as the other tool wrote it", " and ".join(run.text_form.changes)
+    if not (recipe := run.recipe):
         return
-    recipe = run.recipe
     yield "Its settings", ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in recipe["parameters"].items())
     yield "Preset", recipe["preset"]
     edits = recipe.get("edits", Recipe.edits)

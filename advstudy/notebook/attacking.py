@@ -56,7 +56,12 @@ def attack(
         include_training_texts=include_training_texts,
     )
     results = AttackResults(
-        chosen.method, _name(victim), engine.recipe, sample.class_map, sample.training_texts_left_out
+        chosen.method,
+        _name(victim),
+        engine.recipe,
+        sample.class_map,
+        sample.training_texts_left_out,
+        engine.lexicon_version,
     )
     try:
         for index in tqdm(sorted(sample.indices), desc=chosen.method, unit=" texts", disable=not progress):

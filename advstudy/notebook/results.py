@@ -1,6 +1,6 @@
 """What `advstudy.attack` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from attacks.engine.metrics.placement import EDIT_FIGURES, edit_metrics
 from attacks.engine.metrics.summary import RunSummary, describe_run, summarise_rows
 from attacks.engine.recipes import Recipe
 from attacks.engine.text.moves import real_changes
+from attacks.formats.run_settings import SETTINGS, RunSettings
 from attacks.formats.writers import find_format
 
 _SHOWN = 20
@@ -33,6 +34,7 @@ class AttackResults:
     recipe: Recipe  # as it ran, with nothing left to defaults
     class_map: ClassMap
     training_texts_left_out: int
+    lexicon_version: str
     texts: list[AttackedText] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -44,7 +46,8 @@ class AttackResults:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """For `pandas.DataFrame`, with the columns of a run's export."""
-        return [self._row(*text) for text in self.texts]
+        settings = RunSettings(asdict(self.recipe), self.lexicon_version).cell()
+        return [self._row(*text) | {SETTINGS: settings} for text in self.texts]
 
     @property
     def summary(self) -> RunSummary:

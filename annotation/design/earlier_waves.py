@@ -1,5 +1,6 @@
 """What a study's earlier waves ask of its plan. A first wave has none, and is asked nothing."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from annotation.design.attempts import among
@@ -62,10 +63,18 @@ class EarlierWaves:
             raise InputError("Earlier waves have used every text of these runs. Attack more texts first.", "new_texts")
         return left
 
-    def notes(self, form: TextForm) -> list[str]:
-        if self._last and form != self.text_form:
-            return ["Earlier waves showed their texts in another form, so look at the waves apart as well as pooled."]
-        return []
+    def notes(self, form: TextForm, attacks: list[StudiedAttack]) -> Iterator[str]:
+        if self._last is None:
+            return
+        if form != self.text_form:
+            yield "Earlier waves showed their texts in another form, so look at the waves apart as well as pooled."
+        logs = dict(self._last.methods.filter(recipe={}).values_list("name", "run"))
+        for method in (attack.method for attack in attacks):
+            if logs.get(method.name, method.run_id) != method.run_id:
+                yield (
+                    f"“{method.run}” counts as the earlier “{method}”, since both logs name that method and victim. "
+                    "If its settings differ, tick the earlier run too."
+                )
 
     def _digests(self, **facts: bool) -> Codes:
         items = Item.objects.filter(study__in=self._waves, **facts).exclude(digest=None)  # practice has none

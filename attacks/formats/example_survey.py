@@ -28,6 +28,8 @@ class RunSurvey:
     content: "hashlib._Hash" = field(default_factory=hashlib.sha256)
     unnamed_content: "hashlib._Hash" = field(default_factory=hashlib.sha256)  # had its classes been given no names
     scores: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))  # by header and position
+    settings: str = ""
+    simulated: bool = False
 
     def notes(self) -> list[str]:
         notes = [
@@ -45,6 +47,8 @@ class RunSurvey:
                 f"The file lacks the victim's predictions to check {self.unchecked:,} of the successes by, "
                 "so they are taken on trust."
             )
+        if self.simulated:
+            notes.append("These examples were validated by simulated answers, and not by people.")
         return notes
 
 
@@ -75,13 +79,20 @@ class ExampleSurvey:
     def add(self, example: ForeignExample) -> None:
         self.evidence.examine(example.original)
         run = self.runs[example.method, example.victim]
+        if run.outcomes and example.settings != run.settings:
+            raise InputError(
+                f"The rows of “{example.method}” were made with different settings. Import each run on its own, "
+                "or give each its own name in the method's column.",
+                "file",
+            )
+        run.settings, run.simulated = example.settings, run.simulated or example.simulated
         for header, value in example.scores.items():
             run.scores[header][run.outcomes.total()] = value
         run.outcomes[example.outcome] += 1
-        run.content.update("\0".join([*example[:6], ""]).encode())
+        run.content.update(example.identity)
         if names := self.verdicts.names:
             label = str(names.index(example.label)) if example.label in names else example.label
-            run.unnamed_content.update("\0".join([*example._replace(label=label)[:6], ""]).encode())
+            run.unnamed_content.update(example._replace(label=label).identity)
         if example.claimed != example.outcome:
             run.overruled[example.claimed, example.outcome] += 1
         if not self.sources.get(source := source_of(example, self.sources)):

@@ -11,6 +11,7 @@ from attacks.formats import cells, textattack
 from attacks.formats.backslashes import KEEP, undo, undo_in_variant
 from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.numeric_columns import keep_numeric_columns, scores_in
+from attacks.formats.run_settings import SETTINGS
 from attacks.formats.tables import Row, Table, open_table
 from attacks.formats.verdicts import Verdicts
 
@@ -72,6 +73,7 @@ ROLES = {
     "edit_rate": ["edit_rate", "similarity_answers"],  # marks our own exports, whose texts hold no other tool's marks
 }
 REQUIRED = ("original", "adversarial")
+_OWN_COLUMNS = (SETTINGS, "simulated")  # in another tool's file, these headers may mean anything
 
 _MOST_QUERIES = 2**31 - 1
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,.'’\s])\d{3})(?:\1\d{3})*")
@@ -93,12 +95,22 @@ class ForeignExample(NamedTuple):
     confidence_after: float | None
     claimed: str  # the outcome that the file gives, which its own predictions may belie
     scores: dict[str, float]  # from its own numeric columns
+    settings: str
+    simulated: bool  # a study's simulated answers validated it
+
+    @property
+    def identity(self) -> bytes:
+        """What tells a repeated import."""
+        return "\0".join([*self[:6], ""]).encode()
 
 
 @contextmanager
 def open_examples(file: IO[bytes], options: ExampleFileOptions | None = None) -> Iterator[Table]:
     options = options or ExampleFileOptions()
     with open_table(file, ROLES, required=REQUIRED, options=options) as table:
+        for header in _OWN_COLUMNS:
+            if is_own_export(table) and header in table.unused:
+                table.also_read(header, header)
         keep_numeric_columns(table, options.metric_columns, is_own_export(table))
         yield table
 
@@ -143,6 +155,8 @@ def _example(row: Row, verdicts: Verdicts, marked: bool, backslashes: str) -> Fo
         confidence_after=confidence("after", claim.after),
         claimed=claim.outcome,
         scores=scores_in(row),
+        settings=row.get(SETTINGS, ""),
+        simulated=cells.keyword(row.get("simulated", "")) in ("true", "1"),
     )
 
 

@@ -56,8 +56,8 @@ def own_settings(run: Run, runs: Sequence[Run]) -> str:
 
 def same_setup(run: Run, other: Run) -> bool:
     """As far as their records show. A log's rules are unknown, so it goes with other logs only."""
-    if run.made_elsewhere or other.made_elsewhere:
-        return run.made_elsewhere == other.made_elsewhere
+    if not (run.recipe and other.recipe):
+        return run.recipe == other.recipe
     records = ("victim_fingerprint", "lexicon_version", "size")
     return all(getattr(run, name) == getattr(other, name) for name in records) and all(
         _shown(run.recipe, key) == _shown(other.recipe, key) for key in ("seed", *RULES)

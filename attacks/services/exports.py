@@ -11,6 +11,7 @@ from attacks.errors import InputError
 from attacks.formats import textattack
 from attacks.formats.backslashes import TELLING_SHARE
 from attacks.formats.labels import unknown_labels
+from attacks.formats.run_settings import SETTINGS, RunSettings
 from attacks.formats.texts import VERBATIM
 from attacks.formats.writers import FORMATS, find_format
 from attacks.models import Dataset, Example, Outcome, Run, Score
@@ -145,7 +146,10 @@ def export_run(run: Run, format: str) -> Export:
         scores = metric_columns(run.metrics.complete(), "example")
         log = RowStream([*textattack.COLUMNS, *scores], _log_rows(run, scores.values()))
         return log.export("csv")._replace(extension="textattack.csv")
-    return example_rows(run.examples.all(), metric_columns(run.metrics.complete(), "example")).export(format)
+    further = metric_columns(run.metrics.complete(), "example")
+    if run.recipe:
+        further[SETTINGS] = Value(RunSettings(run.recipe, run.lexicon_version).cell())
+    return example_rows(run.examples.all(), further).export(format)
 
 
 def paged(rows: QuerySet, key: str, *fields: Any, after: int | None = None) -> Iterator[tuple]:

@@ -78,6 +78,8 @@ def start_evaluation(*, run: Run, victim: str, class_map: Mapping[str, str] = {}
         version=version("advstudy"),
         **{name: getattr(run, name) for name in _INHERITED},
     )
+    if run.imported:
+        evaluation.recipe = {}  # which is how it is known to be made elsewhere
     evaluation.full_clean()
     check_evaluation(evaluation)
     evaluation.save()

@@ -2,10 +2,12 @@ import json
 
 import pandas as pd
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 import advstudy
+from attacks.engine.recipes import Recipe
 from attacks.models import Run, RunMetric
+from attacks.services.comparability import differences
 from attacks.services.exports import ExampleRow
 from attacks.services.summaries import summarise
 from tests.manual import DOCS, programs, run_python
@@ -51,9 +53,21 @@ def test_a_saved_file_imports_as_the_same_run(results, db, tmp_path, ending):
     call_command("import_examples", str(tmp_path / f"run.{ending}"), "--name=ours")
     run = Run.objects.get()
     assert (run.method, run.victim) == ("best-first", "imdb-cnn")
+    assert (Recipe(**run.recipe), run.lexicon_version) == (results.recipe, results.lexicon_version)
     assert not RunMetric.objects.exists()
     stored = [(example.outcome, example.original, example.edits) for example in run.examples.order_by("position")]
     assert stored == [(result.outcome, result.original, result.edits) for result in results]
+
+
+def test_attacks_with_other_settings_never_pass_for_one_method(results, db, tmp_path):
+    typos = advstudy.attack(FILMS["text"], FILMS["label"], edits="typos", progress=False)
+    pd.DataFrame(results.rows + typos.rows).to_csv(tmp_path / "both.csv")
+    with pytest.raises(CommandError, match="made with different settings"):
+        call_command("import_examples", str(tmp_path / "both.csv"), "--name=both")
+    for name, attacked in (("synonyms", results), ("typos", typos)):
+        attacked.save(tmp_path / f"{name}.csv")
+        call_command("import_examples", str(tmp_path / f"{name}.csv"), f"--name={name}")
+    assert "kinds of edit (typos or synonyms)" in differences(Run.objects.all())[-1]
 
 
 def test_a_function_that_names_classes_needs_no_setting_and_html_is_escaped(capsys):

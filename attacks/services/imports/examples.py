@@ -1,7 +1,7 @@
 """Another tool's adversarial examples become runs like ours, one for each method."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import IO, Any
@@ -18,6 +18,7 @@ from attacks.formats.example_survey import ExampleSurvey, RunSurvey, source_of, 
 from attacks.formats.examples import ForeignExample, open_examples
 from attacks.formats.file_options import ExampleFileOptions
 from attacks.formats.reformatting import PAIRS_BEFORE_THINNING, Reformatting
+from attacks.formats.run_settings import SETTINGS, read_settings
 from attacks.formats.tables import Table
 from attacks.formats.uniform import TextForm
 from attacks.models import Dataset, Example, Outcome, Run, RunMetric, Status
@@ -57,9 +58,9 @@ def import_examples(
         table.notes += originals.notes()
         planned = {key: _plan(key, survey, name, victims[key]) for key in survey.runs}
         try:
-            return _store(table, survey, originals, _reusing_twins(planned, survey, originals), name, progress)
+            return _store(table, survey, originals, _reusing_twins(planned, table, survey, originals), name, progress)
         except IntegrityError:  # the same import, started twice, may have finished first
-            runs = _reusing_twins(planned, survey, originals)
+            runs = _reusing_twins(planned, table, survey, originals)
             if not all(run.status == Status.DONE for run in runs.values()):
                 raise
             return _store(table, survey, originals, runs, name, progress)
@@ -100,6 +101,7 @@ def _plan(key: RunKey, survey: ExampleSurvey, name: str, victim: str) -> Run:
         fingerprint=_fingerprint(found.content.digest(), victim),
         notes=found.notes(),
         successes_only=found.outcomes[Outcome.SUCCESSFUL] == found.outcomes.total(),
+        **read_settings(found.settings)._asdict(),
         **found.reformatting.form._asdict(),
     )
 
@@ -114,9 +116,19 @@ def _written_fingerprint(survey: ExampleSurvey, key: RunKey, run: Run) -> str | 
     return _fingerprint(written.content.digest(), run.victim) if written else None
 
 
-def _reusing_twins(planned: Runs, survey: ExampleSurvey, originals: Originals) -> Runs:
-    """A twin that came without class names counts too, and is about to get them."""
+def _reusing_twins(planned: Runs, table: Table, survey: ExampleSurvey, originals: Originals) -> Runs:
+    """A twin counts too if only one of the two came with class names. One that had none is about to get them."""
     finished = Run.objects.filter(imported=True, status=Status.DONE)
+    named: dict[RunKey, hashlib._Hash] = defaultdict(hashlib.sha256)
+    if survey.class_numbers and originals.class_names and originals.home:
+        for example in survey.examples(table):
+            named[example.method, example.victim].update(
+                example._replace(label=originals.named(example.label)).identity
+            )
+
+    def named_twin(run: Run, key: RunKey) -> Run | None:
+        fingerprint = _fingerprint(named[key].digest(), run.victim)
+        return finished.filter(dataset=originals.home, fingerprint=fingerprint).first()
 
     def twin(run: Run, found: RunSurvey) -> Run | None:
         unnamed = Q(dataset=originals.home, fingerprint=_fingerprint(found.unnamed_content.digest(), run.victim))
@@ -125,7 +137,10 @@ def _reusing_twins(planned: Runs, survey: ExampleSurvey, originals: Originals) -
     def twin_as_written(run: Run, key: RunKey) -> Run | None:
         return twin(run, survey.written_runs[key]) if key in survey.written_runs else None
 
-    return {key: twin(run, survey.runs[key]) or twin_as_written(run, key) or run for key, run in planned.items()}
+    return {
+        key: twin(run, survey.runs[key]) or twin_as_written(run, key) or named_twin(run, key) or run
+        for key, run in planned.items()
+    }
 
 
 def _store(
@@ -197,11 +212,13 @@ def _examples(rows: Iterable[ForeignExample], runs: Runs, originals: Originals) 
 
 def _keep_scores(survey: ExampleSurvey, runs: Runs) -> None:
     """A run that was here already gains them too. Another tool's figure must not pass for one of ours."""
-    ours = [*DetailedExampleRow.__annotations__, *textattack.COLUMNS, *catalogue.metrics()]
+    ours = [*DetailedExampleRow.__annotations__, SETTINGS, *textattack.COLUMNS, *catalogue.metrics()]
     taken = {*ours, *(f"{name}_model" for name in ours)}
     for key, run in runs.items():
         for header, values in survey.runs[key].scores.items():
             name = f"imported_{header}" if header in taken else header
+            if survey.runs[key].simulated and header.endswith(("_mean", "_answers")):
+                name += " (simulated)"
             store_scores(RunMetric(run=run, name=name[:200], imported=True), values.items())
 
 

@@ -88,6 +88,7 @@ def test_runs_are_started_polled_read_and_deleted(api, dataset, work_jobs):
     run, examples = api.get(greedy), api.all(f"{greedy}/examples", limit=4)
     assert run["status"] == "done" and run["summary"]["examples"] == run["size"] == len(examples) >= 6
     exported = api.get(f"{greedy}/examples.json")
+    assert all(json.loads(row.pop("settings")).items() > run["recipe"].items() for row in exported)
     assert [{key: row[key] for key in exported[0]} for row in examples] == exported
     successes = api.all(f"{greedy}/examples", outcome="successful")
     assert len(successes) == run["summary"]["successful"] > 0

@@ -12,7 +12,7 @@ from annotation.reports.archive import export_archive
 from annotation.reports.exports import answer_rows, filter_answers, item_rows, validated_rows
 from annotation.reports.studies import study_report
 from attacks.errors import InputError
-from attacks.models import Example
+from attacks.models import Example, Run
 from attacks.services.imports.examples import import_examples
 from tests.annotation.answered import START, answered_study
 
@@ -110,3 +110,13 @@ def test_validated_examples_are_those_that_most_people_accepted_and_import_as_ru
     assert [(row["source"], row["method"]) for row in validated_rows(study).dicts()] == expected
     import_examples(file=file_of(validated_rows(study).export("csv")), name="validated")
     assert Example.objects.filter(outcome="successful").count() == len(expected)
+
+
+@pytest.mark.parametrize("simulated", [False, True])
+def test_examples_that_simulated_answers_validated_say_so_once_imported(simulated, monkeypatch):
+    study = answered_study()
+    monkeypatch.setattr(type(study), "simulated", simulated)
+    result = import_examples(file=file_of(validated_rows(study).export("csv")), name="validated")
+    run = Run.objects.get(pk=result["run"])
+    assert any("simulated answers" in note for note in run.notes) == simulated
+    assert run.metrics.filter(name="similarity_mean" + " (simulated)" * simulated).exists()

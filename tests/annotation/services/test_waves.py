@@ -80,6 +80,12 @@ def test_a_method_keeps_its_name_and_cannot_be_dropped():
         assert len(set(names)) == len(chosen)
 
 
+def test_another_log_that_counts_as_an_earlier_method_is_pointed_out():
+    runs, again = make_runs(imported=True), make_runs(120, imported=True)
+    plan = plan_study(draft_wave(open_study(runs, **SMALL), runs=[again[0], *runs[1:]]))
+    assert [note.split("”")[1] for note in plan.notes if "both logs" in note] == [" counts as the earlier “greedy"]
+
+
 def test_a_run_with_another_table_of_synonyms_is_not_the_same_method():
     pilot, again = open_study(make_runs(), **SMALL), make_runs(120)
     again[0].lexicon_version = "newer"

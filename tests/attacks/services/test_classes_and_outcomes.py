@@ -151,6 +151,14 @@ def test_names_in_the_wrong_order_are_refused_with_the_right_one(dataset):
     assert (run.dataset, run.classes) == (dataset, ["neg", "pos"])
 
 
+def test_importing_again_without_the_names_adds_nothing():
+    rows = [(text, f"{text} Indeed.", label, label, 1 - label) for text, label in numbered(reviews(20))]
+    log = table("original,adversarial,label,class_before,class_after", rows)
+    first, _ = load(log, classes=["neg", "pos"])
+    again, result = load(log)
+    assert (again, result["created"]) == (first, False)
+
+
 def test_importing_again_with_names_repairs_the_run_and_its_originals(work_jobs):
     rows = [(text, f"{text} Indeed.", label, label, 1 - label) for text, label in numbered(reviews(20))]
     log = table("original,adversarial,label,class_before,class_after", rows)
