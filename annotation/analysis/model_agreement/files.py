@@ -1,6 +1,6 @@
 """Metrics against ratings gathered elsewhere, from a table that holds both texts of each pair."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import IO
 
@@ -20,8 +20,7 @@ from annotation.terms import ORIGINAL
 from attacks.engine.metrics.registry import LoadedMetric
 from attacks.engine.text.words import readable
 from attacks.formats.tables import Table
-
-Progress = Callable[[int, int], None]
+from attacks.progress import ReportProgress
 
 
 def analyse_with_metrics(
@@ -31,7 +30,7 @@ def analyse_with_metrics(
     scale: Scale | None,
     options: RatingFileOptions,
     valid_share: float,
-    progress: Progress = lambda done, total: None,
+    progress: ReportProgress = lambda done, total: None,
 ) -> tuple[Report, Table, ModelAgreement]:
     VALID_SHARE.check("valid_share", valid_share)  # before minutes of scoring
     ratings = read_ratings(file, options, stated_scale(scale, options.word_list), with_texts=True)
@@ -41,7 +40,7 @@ def analyse_with_metrics(
     return report, ratings.table, agreement_with_people(ratings.answers, answered, items, report, share=valid_share)
 
 
-def _scored(ratings: Ratings, metrics: Sequence[LoadedMetric], progress: Progress) -> tuple[ScoredItems, Codes]:
+def _scored(ratings: Ratings, metrics: Sequence[LoadedMetric], progress: ReportProgress) -> tuple[ScoredItems, Codes]:
     """The items, and each answer's place among them. One that lacks either text gets no score."""
     answers = ratings.answers
     identities = np.column_stack([answers.sources, answers.methods, ratings.variants])
