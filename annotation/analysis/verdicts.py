@@ -20,13 +20,13 @@ def verdict(measure: Measure, a: str, b: str, gap: Estimate, *, clear: bool) -> 
         return "Not enough data to compare them."
     if gap.p is None:
         ends = f"{unit.show_gap(gap.low)} to {unit.show_gap(gap.high)}"
-        return f"No verdict until the study closes; so far the data allow {ends} {unit.name}."
+        return f"No verdict until the study closes; so far the difference could be anywhere from {ends} {unit.name}."
     least, most = (unit.show_gap(end, sign="") for end in sorted([abs(gap.low), abs(gap.high)]))
     if clear:
         higher, lower = ("the " + name if name == ORIGINAL else name for name in ((a, b) if gap.value > 0 else (b, a)))
         return f"{higher} {measure.higher} than {lower}, by {least} to {most} {unit.name}."
     corrected = "" if gap.low <= 0 <= gap.high else " once the number of comparisons is allowed for"
-    return f"No clear difference{corrected}; the data allow up to {most} {unit.name}."
+    return f"No clear difference{corrected}; a gap of up to {most} {unit.name} cannot be ruled out."
 
 
 def warnings_about(findings: Findings, attacks: Mapping[str, AttackCounts]) -> list[str]:

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Case, Count, Exists, FloatField, OuterRef, Q, QuerySet, Sum, Value, When
 from django.db.models.functions import Cast
 from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
 
 from annotation.models import Answer, Kind, Progress, Study, Volunteer
 from annotation.models.answers import counting
@@ -138,26 +139,26 @@ def account_for(answers: AnswerCounts, people: VolunteerCounts) -> str:
             f": {answers.given:,} of the {answers.wanted:,} planned, and {answers.surplus:,} surplus, given after "
             "their places had gone to others"
         )
-    before_any = f", {people.excluded_unanswered:,} of them before any answer" if people.excluded_unanswered else ""
+    before_any = f" ({people.excluded_unanswered:,} before any answer)" if people.excluded_unanswered else ""
     absent = {
-        f"{people.excluded:,} excluded{before_any}": people.excluded,
+        f"{people.excluded:,} who {pluralize(people.excluded, 'was,were')} excluded{before_any}": people.excluded,
         f"{people.withdrawn:,} who withdrew": people.withdrawn,
         f"{people.unanswered:,} with no answer about a text": people.unanswered,
     }
     unused = {
         f"{answers.excluded:,} from excluded volunteers": answers.excluded,
-        f"{answers.other:,} to checks, practice and surveys": answers.other,
+        f"{answers.other:,} given to checks, practice or surveys": answers.other,
     }
     return (
         f"The results count {_some(answers.counted, 'answer')} from {_some(people.counted, 'volunteer')}{planned}."
-        + _the_rest(f"{_some(people.joined, 'volunteer')} who joined", absent)
-        + _the_rest(f"{_some(answers.stored, 'answer')} stored", unused)
+        + _left_out(f"{_some(people.joined, 'volunteer')} who joined", absent)
+        + _left_out(f"{_some(answers.stored, 'answer')} stored", unused)
     )
 
 
-def _the_rest(whole: str, parts: dict[str, int]) -> str:
+def _left_out(whole: str, parts: dict[str, int]) -> str:
     present = [words for words, count in parts.items() if count]
-    return f" The rest of the {whole}: {'; '.join(present)}." if present else ""
+    return f" Of the {whole}, the results leave out {get_text_list(present, 'and')}." if present else ""
 
 
 def _some(count: int, noun: str) -> str:

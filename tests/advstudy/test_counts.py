@@ -12,11 +12,13 @@ import pytest
 from django.utils import timezone
 
 from annotation.models import Kind, Progress
+from annotation.services.counts import account_for, count_answers, count_volunteers
 from annotation.services.erasure import withdraw
 from annotation.services.exclusions import exclude, reinstate
 from annotation.services.joining import NoRoom
 from annotation.services.studies import close
 from tests.advstudy.api.conftest import Api
+from tests.annotation.answered import answered_study
 from tests.annotation.every_kind import EVERY_KIND
 from tests.annotation.factories import answer, arrive, good_choice, make_runs, open_study
 
@@ -104,7 +106,7 @@ def test_counts_agree_after_any_history(researcher, design, entry, closed):
         assert f"The results count {len(counted)} answers from {len(raters)} volunteer" in pages[path]
         assert f"{answers['wanted']} planned" in pages[path]
         assert bool(answers["surplus"]) == (f"and {answers['surplus']} surplus" in pages[path])
-        assert bool(excluded) == (f" {len(excluded)} excluded" in pages[path].partition("The results count")[2])
+        assert bool(excluded) == bool(re.search(rf"leave out {len(excluded)} who (was|were) excluded", pages[path]))
     for path in ("", "studies/", f"{home}/"):
         assert f"{answers['given']} of {answers['wanted']}" in words_on(researcher, path)
     assert f"Every answer ({len(scored) + len(responses)}) from every volunteer ({len(people)})" in pages["delete/"]
@@ -127,3 +129,13 @@ def test_someone_who_is_reinstated_mid_study_is_still_answering(researcher):
     assert "V001 Answering" in words_on(researcher, f"studies/{study.pk}/volunteers/")
     given = volunteer.answers.filter(kind=Kind.DATA).count()
     assert f"The results count {given} answers from 1 volunteer," in words_on(researcher, f"studies/{study.pk}/")
+
+
+def test_what_the_results_leave_out_is_said_in_whole_sentences(db):
+    study = answered_study(360)
+    study.answers.filter(position=0).update(kind=Kind.PRACTICE)
+
+    assert account_for(count_answers(study), count_volunteers(study)).endswith(
+        "Of the 10 volunteers who joined, the results leave out 1 who was excluded. Of the 360 answers stored, the "
+        "results leave out 35 from excluded volunteers and 10 given to checks, practice or surveys."
+    )

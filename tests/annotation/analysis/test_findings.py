@@ -69,7 +69,7 @@ def test_a_real_difference_is_named_with_its_direction():
 @pytest.mark.parametrize(
     ("gap", "p", "verdict"),
     [
-        (Estimate(0.03, -0.24, 0.3, 0.8), 0.9, "No clear difference; the data allow up to 0.30 points."),
+        (Estimate(0.03, -0.24, 0.3, 0.8), 0.9, "No clear difference; a gap of up to 0.30 points cannot be ruled out."),
         (Estimate(0.2, 0.01, 0.39, 0.04), 0.12, "No clear difference once the number of comparisons is allowed for"),
         (Estimate(-0.5, -0.7, -0.3, 0.001), 0.003, "b was rated more similar than a, by 0.30 to 0.70 points."),
         (Estimate(0.5), None, "Not enough data"),
