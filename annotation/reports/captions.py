@@ -32,7 +32,8 @@ def figures_caption(report: Report) -> str:
 
 def _about_metrics(report: Report) -> str:
     models = "".join(f"; {each['name']} by {each['model']}" for each in report["metrics"] if each["model"])
-    return f"Metrics are automatic, and are means over the study’s variants{models}." if report["metrics"] else ""
+    about = f"Automatic metrics are computed, not judged by people, and are means over the study’s variants{models}."
+    return about if report["metrics"] else ""
 
 
 def differences_caption(report: Report) -> str:

@@ -69,7 +69,7 @@ def paper_columns(report: Report) -> list[Column]:
     metrics = [
         Column(
             (each["name"], "score"),
-            f"Metric: {each['name']}",
+            f"Automatic metric: {each['name']}",
             score_unit(figure["mean"] for figure in means.values()),
             dict(means),
         )

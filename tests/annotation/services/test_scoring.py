@@ -57,7 +57,7 @@ def test_a_study_keeps_its_runs_scores_computes_the_rest_and_needs_no_run(db, wo
 
     packed = io.BytesIO(b"".join(export_archive(study).blocks))
     for table in ("tex", "md", "csv"):
-        assert b"edit-distance" in zipfile.ZipFile(packed).read(f"table.{table}")
+        assert b"Automatic metric: edit-distance" in zipfile.ZipFile(packed).read(f"table.{table}")
     assert analyse_file(packed)[0]["metrics"] == metrics
 
 
