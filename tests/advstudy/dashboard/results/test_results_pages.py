@@ -12,6 +12,7 @@ from django.urls import reverse
 from advstudy.templatetags.dashboard import with_edits
 from annotation.models import PanelId, State, Study
 from annotation.questions.ready_made import READY_MADE, STANDARD
+from annotation.reports.agreement import expert_report
 from annotation.reports.items import item_tallies
 from attacks.engine.text.edits import find_edits
 from tests.annotation.answered import answered_study
@@ -228,3 +229,13 @@ def test_an_example_repeats_no_more_of_a_sentence_than_moved():
     marked = with_edits(original, find_edits(original, variant))
     assert marked.count("plot is fine") == 1
     assert "<del>end</del><ins>finish</ins>" in marked
+
+
+def test_a_disagreement_shows_its_whole_text_with_the_edits(reader):
+    study = answered_study(60, tasks=["similarity"], sentences=5, annotators=["Ana", "Bo"])
+
+    page = body(reader.get(url("results_agreement", study.pk)))
+
+    found = expert_report(study)["disagreements"]
+    assert found and all(f"Review {each['source']}." in page for each in found)
+    assert page.count("<del>fine</del><ins>decent</ins>") == sum(each["method"] != "original" for each in found)
