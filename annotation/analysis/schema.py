@@ -83,6 +83,7 @@ class Validated(TypedDict):
     on_similar: bool  # false if too few variants rated similar had labels, so that `label_kept` counts them all
     originals_kept: float | None  # the share of right labels for originals, which is its baseline
     represented: float  # the share of the successes that lies in strata with any rating
+    missing_because: str | None  # why there is no validated rate
 
 
 class Findings(TypedDict):

@@ -68,7 +68,19 @@ class ValidatedRates:
             on_similar=self.label_weights(method) is not None,
             originals_kept=valid.originals.value if valid and valid.originals else None,
             represented=self._ratings[method].represented,
+            missing_because=None if valid and count else self._lack_of(method),
         )
+
+    def _lack_of(self, method: str) -> str:
+        if not self._ratings[method]:
+            return "no variant has a rating of its meaning"
+        if self._validity[method]:
+            return "no failed attacks are on record to give a success rate"
+        if not self._labels[method]:
+            return "no variant has been labelled"
+        if not self._labels[ORIGINAL]:
+            return "labels count relative to the originals’, and no original has been labelled"
+        return "labels count relative to the originals’, and no original was labelled rightly"
 
     def _gap(self, a: str, b: str) -> Gap:
         has_rates = a in self._counts and b in self._counts

@@ -27,7 +27,9 @@ def figures_caption(report: Report) -> str:
         for measure, _ in measured(report)
         if measure.has_false_alarms
     ]
-    return " ".join(filter(None, [*marks(report), *sentences, _about_metrics(report), *caveats(report)]))
+    return " ".join(
+        filter(None, [*marks(report), *sentences, _about_metrics(report), *unvalidated(report), *caveats(report)])
+    )
 
 
 def _about_metrics(report: Report) -> str:
@@ -77,7 +79,7 @@ def correction(report: Report) -> str:
 
 
 def cautions(report: Report) -> list[str]:
-    return [*marks(report), *caveats(report)]
+    return [*marks(report), *unvalidated(report), *caveats(report)]
 
 
 def marks(report: Report | ModelAgreement) -> list[str]:
@@ -88,6 +90,15 @@ def marks(report: Report | ModelAgreement) -> list[str]:
 
 def caveats(report: Report) -> list[str]:
     return [*left_out(report), *report["warnings"], *unrepresented(report)]
+
+
+def unvalidated(report: Report) -> list[str]:
+    """Why a validated rate is missing, which more answers may not mend."""
+    methods = defaultdict(list)
+    for method, figures in report["validated"].items():
+        if (cause := figures["missing_because"]) and report["counts"]["answers"]:
+            methods[cause].append(method)
+    return [f"There is no validated rate for {listed(names)}: {cause}." for cause, names in methods.items()]
 
 
 def length_limit(report: Report) -> str:

@@ -67,7 +67,7 @@ def report_sections(report: Report, charts: dict[str, Chart]) -> dict[str, Any]:
     return {
         "tasks": [_section(measure, result, charts) for measure, result in measured(report)],
         "validated_comparisons": [_line(HEADLINES[c["figure"]], c) for c in report["validated_comparisons"]],
-        "cautions": [*captions.left_out(report), *captions.unrepresented(report)],
+        "cautions": [*captions.unvalidated(report), *captions.left_out(report), *captions.unrepresented(report)],
     }
 
 

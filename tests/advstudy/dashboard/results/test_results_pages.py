@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from advstudy.templatetags.dashboard import with_edits
-from annotation.models import PanelId, State, Study
+from annotation.models import Method, PanelId, State, Study
 from annotation.questions.ready_made import READY_MADE, STANDARD
 from annotation.reports.agreement import expert_report
 from annotation.reports.items import item_tallies
@@ -239,3 +239,24 @@ def test_a_disagreement_shows_its_whole_text_with_the_edits(reader):
     found = expert_report(study)["disagreements"]
     assert found and all(f"Review {each['source']}." in page for each in found)
     assert page.count("<del>fine</del><ins>decent</ins>") == sum(each["method"] != "original" for each in found)
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        (lambda ratings, labels: labels.filter(method=None).update(value=0), "no original was labelled rightly"),
+        (lambda ratings, labels: labels.filter(method=None).delete(), "no original has been labelled"),
+        (lambda ratings, labels: labels.filter(method__name="cv").delete(), "for cv: no variant has been labelled"),
+        (lambda ratings, labels: ratings.filter(method__name="cv").delete(), "for cv: no variant has a rating"),
+        (lambda *_: Method.objects.filter(name="cv").update(attempted=None), "for cv: no failed attacks"),
+    ],
+)
+def test_a_missing_validated_rate_names_its_cause(reader, change, why):
+    study = answered_study()
+    places = [url("results", study.pk), url("results_paper", study.pk)]
+    places += [url("results_table", study.pk, extension) for extension in ("md", "tex")]
+    assert not [address for address in places if "no validated rate" in body(reader.get(address))]
+
+    change(*(study.answers.filter(question=READY_MADE[key].code) for key in ("similarity", "label")))
+
+    assert [address for address in places if why in body(reader.get(address))] == places
