@@ -7,6 +7,7 @@ from typing import IO, Any
 import orjson
 
 from annotation.analysis.findings import analyse
+from annotation.analysis.rating_columns import OWN_EXPORT
 from annotation.analysis.ratings import RatingFileOptions, Ratings, read_ratings
 from annotation.analysis.schema import AttackCounts, Report, ScoreMean, ScoreSummary
 from annotation.analysis.values import stated_scale
@@ -23,6 +24,11 @@ _UNWEIGHTED = (
     "No column “shared_share” says how a method’s successes divide between the strata, so its answers count equally. "
     "A study’s archive has those shares."
 )
+_ANSWERS_ALONE = (
+    "Answers alone give no success rate, validity or validated rate. For those, and for the wording of your own "
+    "questions, analyse the study’s archive."
+)
+_MAYBE_OPEN = "The file does not say whether its study was closed. The p-values and verdicts hold only if it was."
 
 
 def analyse_file(
@@ -46,10 +52,12 @@ def analyse_file(
 
 
 def analyse_ratings(ratings: Ratings) -> Report:
-    answers, simulated, table, *_ = ratings
+    answers, simulated, provisional, table, *_ = ratings
     if not len(answers):
         raise table.refusal(" ".join(["The file has no answers.", *table.notes]))
-    report = analyse(answers, simulated=simulated)
+    report = analyse(answers, simulated=simulated, provisional=provisional)
+    if OWN_EXPORT in table.columns:
+        report["warnings"] += [_ANSWERS_ALONE] if "provisional" in table.columns else [_ANSWERS_ALONE, _MAYBE_OPEN]
     if "shared_share" not in table.columns and not answers.shared.all():
         report["warnings"].append(_UNWEIGHTED)
     return report
@@ -70,7 +78,8 @@ def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, Tab
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"The archive's {MANIFEST} is damaged, or is not from advstudy.", "file") from None
     with archive.open(folder + ANSWERS) as file:
-        answers, _, table, *_ = read_ratings(file, RatingFileOptions(), methods=list(attacks), measures=measures)
+        ratings = read_ratings(file, RatingFileOptions(), methods=list(attacks), measures=measures)
+    answers, table = ratings.answers, ratings.table
     report = analyse(
         answers.with_shares(attacks),
         study=name,

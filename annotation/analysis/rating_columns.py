@@ -33,7 +33,7 @@ ROLES = {
     "reject": ["Reject"],  # where a requester writes the reason, before MTurk is told
     OWN_EXPORT: [OWN_EXPORT],
     **{role: [role] for role in ("task", "excluded", "kind", "check", "practice", "stratum", "simulated", "study")},
-    **{role: [role] for role in ("scale_low", "scale_high", "shares", "shared_share")},
+    **{role: [role] for role in ("scale_low", "scale_high", "shares", "shared_share", "options", "provisional")},
 }
 # Only where metrics are wanted. Our own export calls the variant "text", and its "source" is a number.
 TEXT_ROLES = {
@@ -71,6 +71,15 @@ def figures_of(row: Row) -> list[tuple[str, str, Scale | None]]:
         return [(task, str(share), SHARE) for task, share in orjson.loads(row["shares"]).items()]
     except ValueError:
         raise InputError("The column “shares” is not as advstudy writes it.") from None
+
+
+def option_names(row: Row) -> dict[str, str]:
+    """The keys of `shares` only number a choice's options, so our own export words them too."""
+    try:
+        worded = zip(orjson.loads(row["shares"]), orjson.loads(row["options"]), strict=False)
+        return {key: f"{row['task']}: {option}" for key, option in worded}
+    except (ValueError, TypeError):
+        return {}
 
 
 @lru_cache(maxsize=64)

@@ -9,7 +9,15 @@ from typing import TypeVar
 import numpy as np
 
 from annotation.analysis.answers import AnswerTable
-from annotation.analysis.rating_columns import MAIN_ROLES, figures_of, flag, is_missing, stated_share, why_no_answer
+from annotation.analysis.rating_columns import (
+    MAIN_ROLES,
+    figures_of,
+    flag,
+    is_missing,
+    option_names,
+    stated_share,
+    why_no_answer,
+)
 from annotation.analysis.task_names import TaskNames
 from annotation.analysis.values import Values
 from annotation.questions.measures import Measure
@@ -53,7 +61,7 @@ class RatingRows:
     """One pass over a table, which numbers what it finds in each column."""
 
     def __init__(self, table: Table, methods: Sequence[str], measures: Sequence[Measure]) -> None:
-        self.simulated = False
+        self.simulated = self.provisional = False
         self._table = table
         self._known = [*methods, ORIGINAL]
         self._needed = [role for role in MAIN_ROLES if role in table.columns]
@@ -104,8 +112,11 @@ class RatingRows:
             value = self._values[self._tasks.key(task, scale), cell]
             self._first_lines.setdefault(value, row.line)
             self._codes.extend((value, *about, *stratum, excluded, turn == 0))
+        if row["options"] and row["task"] not in self._tasks.titles:
+            self._tasks.titles |= option_names(row)
         self._studies.add(row["study"].strip())
         self.simulated = self.simulated or flag(row, "simulated")
+        self.provisional = self.provisional or flag(row, "provisional")
 
     @property
     def texts(self) -> list[tuple[str, str]]:

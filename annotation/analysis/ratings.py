@@ -42,6 +42,7 @@ class RatingFileOptions(FileOptions):
 class Ratings(NamedTuple):
     answers: AnswerTable
     simulated: bool
+    provisional: bool
     table: Table  # tells how the file was read
     variants: Codes  # of each answer: places in `texts`
     texts: list[tuple[str, str]]  # originals and their variants; empty strings unless they were asked for
@@ -75,7 +76,7 @@ def read_ratings(
     if "rater" in table.columns and OWN_EXPORT not in table.columns and not options.keep_repeats:
         answers, variants = _merge_repeats(answers, variants, table, options)
     _check_assumptions(answers, table, options)
-    return Ratings(answers, rows.simulated, table, variants, rows.texts)
+    return Ratings(answers, rows.simulated, rows.provisional, table, variants, rows.texts)
 
 
 def _merge_repeats(

@@ -20,6 +20,7 @@ class TaskNames:
     """A task may have any name. Its scale is the one known or stated for it, or else the one that its values fit."""
 
     def __init__(self, known: Sequence[Measure]) -> None:
+        self.titles: dict[str, str] = {}  # of those that the file words; the others go by their keys
         self._known = {measure.key: measure for measure in known}
         self._stated: dict[str, Scale] = {}
         self._spellings = {header_key(key): key for key in _READY}
@@ -41,8 +42,9 @@ class TaskNames:
         return [*self._known.values(), *(self._measure(key, values[key], scale) for key in in_order)]
 
     def _measure(self, key: str, values: Sequence[str], of_ratings: Scale) -> Measure:
+        title = self.titles.get(key, key)
         plain = Measure(
-            key=key, title=key, name=key, question=key, level="interval" if key in self._stated else "nominal"
+            key=key, title=title, name=title, question=title, level="interval" if key in self._stated else "nominal"
         )
         measure = _READY.get(key, plain)
         is_rating = measure.is_rating if key in STANDARD else not all(map(is_yes_or_no, values))

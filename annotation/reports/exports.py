@@ -12,8 +12,9 @@ from django.db.models import Q, QuerySet
 from annotation.analysis.answers import AnswerTable, shared_share
 from annotation.analysis.schema import AttackCounts
 from annotation.analysis.weights import weighted
-from annotation.models import ORIGINAL, Answer, Item, Kind, Question, Study, Volunteer
+from annotation.models import ORIGINAL, Answer, Item, Kind, Question, State, Study, Volunteer
 from annotation.questions.base import Reply
+from annotation.questions.choice import OptionList
 from annotation.questions.marking import Marking
 from annotation.questions.measures import QuestionRole
 from annotation.questions.ready_made import READY_MADE, STANDARD
@@ -39,7 +40,7 @@ _ANSWER_FIELDS = {
     "original": "item__original",
     "text": "item__edit_rows",
 }
-_COMPUTED = ("simulated", "scale_low", "scale_high", "shares", "shared_share")
+_COMPUTED = ("simulated", "scale_low", "scale_high", "shares", "shared_share", "options", "provisional")
 _SCORED = Q(item__isnull=False, value__isnull=False)
 
 
@@ -92,7 +93,7 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | 
     in_order = itemgetter(*columns)
 
     def rows() -> Iterator[Sequence[object]]:
-        studies = Study.with_deleted.only("token", "launched_at", "simulation").in_bulk()
+        studies = Study.with_deleted.only("token", "launched_at", "simulation", "state").in_bulk()
         fields = (_ANSWER_FIELDS.get(column, column) for column in stored)
         of_method = ("method__shared", "method__successful")
         for *values, shared, successful in paged(scored(answers), "pk", *fields, *of_method, after=after):
@@ -102,7 +103,9 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | 
             study = studies[row["study"]]
             question = study.questionnaire.questions[row["task"]]
             row.update(rater=Volunteer.pseudonym_of(row["rater"]), task=question.key, simulated=study.simulated)
-            row.update(scale_low=None, scale_high=None, shares=None)
+            row.update(
+                scale_low=None, scale_high=None, shares=None, options=None, provisional=study.state != State.CLOSED
+            )
             row["shared_share"] = None if shared is None else shared_share(shared, successful)
             if row["kind"] == Kind.DATA:
                 row.update(method=row["method"] or ORIGINAL, stratum=_STRATA[row["stratum"]])
@@ -110,6 +113,7 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | 
                     row.update(scale_low=question.measures[0].low, scale_high=question.measures[0].high)
                 else:
                     row["shares"] = question.figures(Reply(row["choice"], row["value"], row["response"]))
+                    row["options"] = question.groups if isinstance(question, OptionList) else None
             else:
                 row.update(source=None, method=None, stratum=None)
             row["kind"] = _KINDS[row["kind"]]

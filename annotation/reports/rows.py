@@ -16,7 +16,8 @@ class AnswerRow(TypedDict):
 
     `value` is a rating's point; in a line-up, 1 for "modified"; for pairs and labels, 1 if right; for checks and
     practice, 1 if passed. Where the value is not the figure that is analysed, `shares` holds the figures.
-    `shared_share` is the share of the method's successes that lies in the `shared` stratum.
+    `shared_share` is the share of the method's successes that lies in the `shared` stratum. `options` words a
+    choice's options, in the order of its `shares`. `provisional` is true if the study was not closed when this was read.
     """
 
     id: int
@@ -41,6 +42,8 @@ class AnswerRow(TypedDict):
     shares: dict[str, float] | None
     response: Any
     shared_share: float | None
+    options: list[str] | None
+    provisional: bool
     label: NotRequired[str]
     original: NotRequired[str]
     text: NotRequired[str]

@@ -104,6 +104,10 @@ def test_a_simulated_study_keeps_the_rules_and_its_files_give_its_figures(db):
     archive = b"".join(export_archive(study).blocks)
     for content in (archive, zipfile.ZipFile(io.BytesIO(archive)).read("answers.csv")):
         assert means(analyse_file(io.BytesIO(content))[0]) == pytest.approx(means(report))
+    for format in ("csv", "jsonl"):
+        again, _ = analyse_file(io.BytesIO(b"".join(answer_rows(study.answers.all()).export(format).blocks)))
+        names = [again["tasks"][key]["measure"]["name"] for key in ("tone", "tone-3", "faults", "faults-2")]
+        assert names == ["tone: Warm", "tone: Flat", "faults: Spelling", "faults: Sense"]
     assert "“Do you trust it?” from 0 (“No”) to 100 (“Fully”)" in methods_paragraph(study, report)
     marks = [word for row in item_rows(study).dicts() for word in row["marking_words"] if word["changed"]]
     assert {word["word"] for word in marks} <= {"Yet", "However", "Nonetheless"}

@@ -40,12 +40,22 @@ def test_analyze_recomputes_the_whole_report_from_the_archive(answers, state):
     assert rounded(report) == rounded(json.loads(zipfile.ZipFile(archive).read("results.json")))
 
 
+@pytest.mark.parametrize("state", [State.CLOSED, State.OPEN])
 @pytest.mark.parametrize("format", ["csv", "jsonl", "json"])
-def test_the_answer_export_gives_the_dashboards_figures(format):
-    study = answered_study(methods=("a", "b", "c"))
+def test_the_answer_export_gives_the_dashboards_figures_and_says_which_it_lacks(format, state):
+    study = answered_study(methods=("a", "b", "c"), state=state)
     study.answers.filter(position=3).update(kind=Kind.PRACTICE)
     report, _ = analyse_file(file_of(answer_rows(study.answers.all(), texts=True).export(format)))
     assert rounded(report["tasks"]) == rounded(study_report(study)["tasks"])
+    assert report["provisional"] == (state == State.OPEN)
+    [warning] = report["warnings"]
+    assert "no success rate, validity or validated rate" in warning and "archive" in warning
+
+
+def test_an_older_answer_export_warns_that_its_study_may_have_been_open():
+    answers = pd.read_csv(file_of(answer_rows(answered_study().answers.all()).export("csv")))
+    report, _ = analyse_file(io.BytesIO(answers.drop(columns=["options", "provisional"]).to_csv().encode()))
+    assert "does not say whether its study was closed" in report["warnings"][-1]
 
 
 def test_the_archive_holds_no_panel_id_or_private_link_and_marks_every_simulated_file():
