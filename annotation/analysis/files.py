@@ -74,6 +74,7 @@ def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, Tab
         name, measures = str(study["name"]), _measures(study)
         provisional, simulated = bool(study["provisional"]), bool(study["simulated"])
         metrics = [_metric(each) for each in study.get("metrics", [])]
+        warnings = list(map(str, study.get("warnings", [])))
         max_words = int(study["design"]["max_words"] or 0) or None
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"The archive's {MANIFEST} is damaged, or is not from advstudy.", "file") from None
@@ -81,7 +82,7 @@ def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, Tab
         ratings = read_ratings(file, RatingFileOptions(), methods=list(attacks), measures=measures)
     answers, table = ratings.answers, ratings.table
     report = analyse(
-        answers.with_shares(attacks),
+        answers if "shared_share" in table.columns else answers.with_shares(attacks),  # it differs between waves
         study=name,
         attacks=attacks,
         max_words=max_words,
@@ -89,6 +90,7 @@ def _analyse_archive(archive: zipfile.ZipFile, folder: str) -> tuple[Report, Tab
         simulated=simulated,
     )
     report["metrics"] = metrics
+    report["warnings"] = list(dict.fromkeys(report["warnings"] + warnings))  # the answers cannot tell those about waves
     return report, table
 
 

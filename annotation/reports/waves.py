@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any, TypedDict
 
 import numpy as np
+from django.db.models import Max, QuerySet
 
 from annotation.analysis.answers import AnswerTable
 from annotation.analysis.findings import analyse
 from annotation.analysis.schema import Report
-from annotation.models import ORIGINAL, Kind, State, Study, Volunteer
+from annotation.models import ORIGINAL, Answer, Kind, State, Study, Volunteer
 from annotation.reports.captions import listed
 from annotation.reports.exports import answer_rows, weight_rows_of
 from annotation.reports.studies import answers_by_id, attack_counts, cautions_on_waves, study_report
@@ -89,7 +90,7 @@ class PooledWaves:
             names = self._rater_names()
             for wave in self._waves:
                 raters = {each.pseudonym: names[each.person_key] for each in self._volunteers[wave]}
-                for values in answer_rows(wave.answers.filter(volunteer__number__lte=len(raters))).rows:
+                for values in answer_rows(self._answers_of(wave)).rows:
                     row: dict[str, Any] = dict(zip(columns, values, strict=True))
                     row.update(rater=raters[row["rater"]], source=self._sources[wave].get(row["source"]))
                     row.update(study=self._waves[0].pk, wave=wave.wave)
@@ -105,6 +106,14 @@ class PooledWaves:
         """Read once, so that whoever joins meanwhile is left out everywhere."""
         return {wave: list(wave.volunteers.only("study", "number", "person")) for wave in self._waves}
 
+    @cached_property
+    def _last_answer(self) -> int:
+        """Read once too, so that an archive's figures are those of the rows beside them."""
+        return Answer.objects.aggregate(last=Max("pk", default=0))["last"]
+
+    def _answers_of(self, wave: Study) -> QuerySet[Answer]:
+        return wave.answers.filter(volunteer__number__lte=len(self._volunteers[wave]), pk__lte=self._last_answer)
+
     def _rater_names(self) -> dict[int, str]:
         """Someone who returned keeps the name from their first wave."""
         waves = reversed(self._volunteers.items())
@@ -116,7 +125,7 @@ class PooledWaves:
     def _table_of(self, wave: Study) -> AnswerTable:
         """Each wave keeps its own strata, since those depend on the methods that it had."""
         people = {volunteer.pk: volunteer.person_key for volunteer in self._volunteers[wave]}
-        table = answers_by_id(wave, self._methods[wave], wave.answers.filter(volunteer__number__lte=len(people)))
+        table = answers_by_id(wave, self._methods[wave], self._answers_of(wave))
         names = [*self._attacks, ORIGINAL]
         return replace(
             table,

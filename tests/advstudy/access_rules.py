@@ -32,7 +32,7 @@ RULES = {
         results_answers results_items results_validated results_responses results_agreement
         model_agreement results_judgements
         results_waves results_pooled_table results_pooled_answers results_weights results_pooled_weights
-        results_pooled_paragraph
+        results_pooled_paragraph results_pooled_archive
         """,
     ),
     **_each(
@@ -59,7 +59,7 @@ RULES = {
         study_answer-list study_answer-export answer-list answer-export item-list item-export
         result-results result-validated result-table result-paragraph result-archive
         result-survey result-responses result-agreement wave-waves wave-pooled-table wave-pooled-answers
-        wave-pooled-paragraph
+        wave-pooled-paragraph wave-pooled-archive
         model-model-agreement model-judgements
         result-weights wave-pooled-weights pattern-patterns pattern-rankings chart-charts chart-chart evaluation-chart
         """,

@@ -11,8 +11,9 @@ from advstudy.api.errors import CONFLICT
 from advstudy.api.resources.results import TABLE_FORMATS, LaunchedStudyViewSet, ParagraphSerializer
 from advstudy.api.resources.study_serializers import StudyChangesSerializer, StudySerializer
 from advstudy.api.schema import example_body
-from advstudy.downloads import rows_file, table_file
+from advstudy.downloads import rows_file, study_file, table_file
 from annotation.models import Study
+from annotation.reports.archive import export_pooled_archive
 from annotation.reports.paragraph import pooled_paragraph
 from annotation.reports.rows import PooledAnswerRow, WeightRow
 from annotation.reports.waves import PooledWaves, SeriesReport, series_report
@@ -80,3 +81,10 @@ class WaveViewSet(LaunchedStudyViewSet):
         """Download the pooled answers that count, each with its weight in every pooled figure."""
         study = self.get_object()
         return rows_file(study, "pooled weights", PooledWaves(study).weight_rows(), extension)
+
+    @extend_schema("export_pooled_archive", responses={(200, "application/zip"): bytes} | CONFLICT)
+    @action(detail=True, url_path="waves/archive.zip")
+    def pooled_archive(self, request: Request, pk: int) -> StreamingHttpResponse:
+        """Download the pooled answers and results, from which `advstudy analyze` computes every pooled figure."""
+        study = self.get_object()
+        return study_file(study, "pooled archive", export_pooled_archive(study))

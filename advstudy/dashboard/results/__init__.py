@@ -26,6 +26,7 @@ study_pages = [
     path("waves/methods.txt", waves.paragraph, name="results_pooled_paragraph"),
     path("waves/answers.<slug:extension>", waves.answers, name="results_pooled_answers"),
     path("waves/weights.<slug:extension>", waves.weights, name="results_pooled_weights"),
+    path("waves/archive.zip", waves.archive, name="results_pooled_archive"),
     path("paper/", downloads.paper, name="results_paper"),
     path("methods.txt", downloads.paragraph, name="results_paragraph"),
     path("table.<slug:extension>", downloads.table, name="results_table"),

@@ -7,6 +7,7 @@ from advstudy.dashboard.access import reader
 from advstudy.dashboard.pages import launched_study
 from advstudy.dashboard.results.overview import report_sections
 from advstudy.downloads import chart_export, paragraph_file, rows_file, study_file, table_file
+from annotation.reports.archive import export_pooled_archive
 from annotation.reports.charts.studies import pooled_charts
 from annotation.reports.paragraph import pooled_paragraph
 from annotation.reports.result_tables import side_by_side
@@ -56,3 +57,9 @@ def answers(request: HttpRequest, pk: int, extension: str) -> StreamingHttpRespo
 def weights(request: HttpRequest, pk: int, extension: str) -> StreamingHttpResponse:
     study = launched_study(pk)
     return rows_file(study, "pooled weights", PooledWaves(study).weight_rows(), extension)
+
+
+@reader
+def archive(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    study = launched_study(pk)
+    return study_file(study, "pooled archive", export_pooled_archive(study))

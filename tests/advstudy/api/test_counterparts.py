@@ -72,6 +72,7 @@ PAGES = {
     "results_pooled_paragraph": "read_pooled_paragraph",
     "results_pooled_answers": "export_pooled_answers",
     "results_pooled_weights": "export_pooled_weights",
+    "results_pooled_archive": "export_pooled_archive",
     "model_agreement": "read_model_agreement export_chart",
     "model_agreement_add": "judge_study measure_study",
     "results_judgements": "export_judgements",

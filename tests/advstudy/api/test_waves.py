@@ -1,8 +1,10 @@
 import csv
+import io
 
 import pytest
 
 import advstudy
+from annotation.analysis.files import analyse_file
 from annotation.models import Study
 from tests.annotation.factories import fill, open_study
 
@@ -24,6 +26,7 @@ def test_a_wave_is_drafted_launched_and_pooled(api):
     assert len({row["source"] for row in rows if row["kind"] == "data"}) == counts["sources"]
     assert b"pool waves 1 and 2" in api.get(f"studies/{pilot.pk}/waves/table.md")
     assert "The study ran in 2 waves" in api.get(f"studies/{pilot.pk}/waves/paragraph")["text"]
+    assert analyse_file(io.BytesIO(api.get(f"studies/{pilot.pk}/waves/archive.zip")))[0]["counts"] == counts
     assert {row["wave"] for row in rows} == {"1", "2"}
     again, pooled = (each["tasks"]["similarity"] for each in (advstudy.analyze(rows).report, series["pooled"]))
     for method, figures in pooled["methods"].items():

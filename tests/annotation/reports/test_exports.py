@@ -5,12 +5,14 @@ from datetime import timedelta
 
 import pandas as pd
 import pytest
+from django.db.models import F
 
 from annotation.analysis.files import analyse_file
 from annotation.models import Kind, PanelId, State
-from annotation.reports.archive import export_archive
+from annotation.reports.archive import export_archive, export_pooled_archive
 from annotation.reports.exports import answer_rows, filter_answers, item_rows, validated_rows
 from annotation.reports.studies import study_report
+from annotation.reports.waves import PooledWaves
 from attacks.errors import InputError
 from attacks.models import Example
 from attacks.services.imports.examples import import_examples
@@ -38,6 +40,20 @@ def test_analyze_recomputes_the_whole_report_from_the_archive(answers, state):
     assert table.problems == []
     assert rounded(report) == rounded(study_report(study))
     assert rounded(report) == rounded(json.loads(zipfile.ZipFile(archive).read("results.json")))
+
+
+def test_analyze_recomputes_pooled_waves_from_their_archive_and_one_wave_from_its_own():
+    first = answered_study(900, methods=("greedy", "cv"), max_words=90)
+    second = answered_study(900, series=first.pk, wave=2, max_words=90)
+    second.methods.update(shared=25)
+    for study in (first, second):
+        study.items.update(digest=F("source"))
+
+    pooled, alone = (analyse_file(file_of(export(first)))[0] for export in (export_pooled_archive, export_archive))
+
+    assert pooled["validated"]["cv"]["validated_rate"]["low"] > 0
+    assert rounded(pooled) == rounded(PooledWaves(first).report())
+    assert rounded(alone) == rounded(study_report(first))
 
 
 @pytest.mark.parametrize("state", [State.CLOSED, State.OPEN])
