@@ -67,7 +67,7 @@ def test_a_verdict_and_p_values_wait_for_the_study_to_close(reader):
     page = body(reader.get(url("results", study.pk)))
     assert "greedy was rated more similar than cv" in page
     assert re.search(r"p\s&lt;\s0.001", page)
-    assert "8 excluded" in page and "With and without excluded volunteers" in page
+    assert "8 who were excluded" in page and "With and without excluded volunteers" in page
 
 
 def test_a_draft_has_no_results_and_a_deleted_study_has_no_pages(reader):
