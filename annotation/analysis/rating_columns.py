@@ -40,6 +40,7 @@ TEXT_ROLES = {
     "original": [header for header in examples.ROLES["original"] if header not in ("text", "source")],
     "adversarial": [*examples.ROLES["adversarial"], "text"],
 }
+NESTED = ("shares.", "options.")
 MAIN_ROLES = ["rater", "source", "method", "task", "value"]
 _NOT_DATA = {"check", INSTRUCTED_CHECK, IDENTICAL_PAIR, PRACTICE}
 # As MTurk, Prolific, Label Studio and Qualtrics call work that is not to be used.
@@ -63,23 +64,26 @@ def is_missing(cell: str, names: list[str]) -> bool:
     return cells.keyword(cell) in MISSING and cell not in names
 
 
-def figures_of(row: Row) -> list[tuple[str, str, Scale | None]]:
+def figures_of(row: Row, table: Table) -> list[tuple[str, str, Scale | None]]:
     """Each as its task, its cell and its scale if that is stated. Our own export gives some answers as `shares`."""
-    if not row["shares"].startswith("{"):
-        return [(row["task"], row["value"], _stated_scale(row["scale_low"], row["scale_high"]))]
+    scale = _stated_scale(row["scale_low"], row["scale_high"])
+    is_its_value = scale or not (OWN_EXPORT in table.columns and "scale_low" in table.columns)
+    if is_its_value and not row["shares"].startswith("{"):
+        return [(row["task"], row["value"], scale)]
+    shares = entries(row, "shares")
+    if not shares and cells.number(row["value"], "value"):  # only marks on an unchanged text give no figure
+        raise InputError("The answer's “shares” are missing. Analyse the answers as advstudy writes them in CSV.")
+    return [(task, share, SHARE) for task, share in shares.items()]
+
+
+def entries(row: Row, role: str) -> dict[str, str]:
+    """Of one of the `NESTED` columns: an object in one cell or, from JSON, a column for each key."""
+    if not row[role].startswith("{"):
+        return {key.partition(".")[2]: cell for key, cell in row.items() if cell and key.startswith(f"{role}.")}
     try:
-        return [(task, str(share), SHARE) for task, share in orjson.loads(row["shares"]).items()]
+        return {key: str(entry) for key, entry in orjson.loads(row[role]).items()}
     except ValueError:
-        raise InputError("The column “shares” is not as advstudy writes it.") from None
-
-
-def option_names(row: Row) -> dict[str, str]:
-    """The keys of `shares` only number a choice's options, so our own export words them too."""
-    try:
-        worded = zip(orjson.loads(row["shares"]), orjson.loads(row["options"]), strict=False)
-        return {key: f"{row['task']}: {option}" for key, option in worded}
-    except (ValueError, TypeError):
-        return {}
+        raise InputError(f"The column “{role}” is not as advstudy writes it.") from None
 
 
 @lru_cache(maxsize=64)

@@ -11,10 +11,12 @@ import numpy as np
 from annotation.analysis.answers import AnswerTable
 from annotation.analysis.rating_columns import (
     MAIN_ROLES,
+    NESTED,
+    OWN_EXPORT,
+    entries,
     figures_of,
     flag,
     is_missing,
-    option_names,
     stated_share,
     why_no_answer,
 )
@@ -75,6 +77,8 @@ class RatingRows:
         self._codes = array("q")
         self._studies: set[str] = set()
 
+        for header in [name for name in table.unused if name.startswith(NESTED)]:
+            table.also_read(header, header)
         set_aside: Counter[str] = Counter()
         for row in table:
             try:
@@ -108,12 +112,13 @@ class RatingRows:
         about = self._methods[method], rater, self._sources[row["source"] or original], variant
         stratum = cells.keyword(row["stratum"]) != "other", self._shares[stated_share(row["shared_share"])]
         excluded = flag(row, "excluded")
-        for turn, (task, cell, scale) in enumerate(figures_of(row)):
+        for turn, (task, cell, scale) in enumerate(figures_of(row, self._table)):
             value = self._values[self._tasks.key(task, scale), cell]
             self._first_lines.setdefault(value, row.line)
             self._codes.extend((value, *about, *stratum, excluded, turn == 0))
-        if row["options"] and row["task"] not in self._tasks.titles:
-            self._tasks.titles |= option_names(row)
+        if row[OWN_EXPORT] and row["task"] not in self._tasks.titles:
+            options = {key: f"{row['task']}: {words}" for key, words in entries(row, "options").items()}
+            self._tasks.titles |= {row["task"]: row["task"]} | options
         self._studies.add(row["study"].strip())
         self.simulated = self.simulated or flag(row, "simulated")
         self.provisional = self.provisional or flag(row, "provisional")

@@ -113,7 +113,8 @@ def answer_rows(answers: QuerySet[Answer], *, texts: bool = False, after: int | 
                     row.update(scale_low=question.measures[0].low, scale_high=question.measures[0].high)
                 else:
                     row["shares"] = question.figures(Reply(row["choice"], row["value"], row["response"]))
-                    row["options"] = question.groups if isinstance(question, OptionList) else None
+                    if isinstance(question, OptionList):
+                        row["options"] = dict(zip(row["shares"], question.groups, strict=False))
             else:
                 row.update(source=None, method=None, stratum=None)
             row["kind"] = _KINDS[row["kind"]]

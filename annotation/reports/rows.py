@@ -16,8 +16,8 @@ class AnswerRow(TypedDict):
 
     `value` is a rating's point; in a line-up, 1 for "modified"; for pairs and labels, 1 if right; for checks and
     practice, 1 if passed. Where the value is not the figure that is analysed, `shares` holds the figures.
-    `shared_share` is the share of the method's successes that lies in the `shared` stratum. `options` words a
-    choice's options, in the order of its `shares`. `provisional` is true if the study was not closed when this was read.
+    `shared_share` is the share of the method's successes that lies in the `shared` stratum. For a choice,
+    `options` gives the words of each key of `shares`. `provisional` is true while the study is not closed.
     """
 
     id: int
@@ -42,7 +42,7 @@ class AnswerRow(TypedDict):
     shares: dict[str, float] | None
     response: Any
     shared_share: float | None
-    options: list[str] | None
+    options: dict[str, str] | None
     provisional: bool
     label: NotRequired[str]
     original: NotRequired[str]

@@ -122,3 +122,8 @@ def test_a_damaged_archive_is_refused(manifest):
         archive.writestr("answers.csv", "\n".join([HEADER, *ROWS]))
     with pytest.raises(InputError, match="damaged"):
         analyse_file(file)
+
+
+def test_an_own_export_that_lost_its_shares_is_refused_and_not_read_as_ratings():
+    with pytest.raises(InputError, match="Line 2: The answer's “shares” are missing"):
+        report_of(f"{HEADER},surplus,scale_low,scale_high", "V001,1,a,tone,3,FALSE,,")

@@ -104,8 +104,9 @@ def test_a_simulated_study_keeps_the_rules_and_its_files_give_its_figures(db):
     archive = b"".join(export_archive(study).blocks)
     for content in (archive, zipfile.ZipFile(io.BytesIO(archive)).read("answers.csv")):
         assert means(analyse_file(io.BytesIO(content))[0]) == pytest.approx(means(report))
-    for format in ("csv", "jsonl"):
+    for format in ("csv", "jsonl", "json"):
         again, _ = analyse_file(io.BytesIO(b"".join(answer_rows(study.answers.all()).export(format).blocks)))
+        assert means(again) == pytest.approx(means(report))
         names = [again["tasks"][key]["measure"]["name"] for key in ("tone", "tone-3", "faults", "faults-2")]
         assert names == ["tone: Warm", "tone: Flat", "faults: Spelling", "faults: Sense"]
     assert "“Do you trust it?” from 0 (“No”) to 100 (“Fully”)" in methods_paragraph(study, report)
