@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from annotation.analysis.model_agreement.schema import ModelAgreement
 from annotation.analysis.schema import Report, TaskResult, all_comparisons, measured
@@ -11,15 +12,26 @@ SIMULATED = "Simulated answers, not from people"
 _NEARLY_ALL = 0.995
 
 
-def figures_caption(report: Report) -> str:
+class Caption(NamedTuple):
+    lead: str
+    notes: str  # which a printed page sets smaller
+
+    @classmethod
+    def of(cls, report: Report, lead: str, notes: list[str]) -> "Caption":
+        return cls(" ".join([*marks(report), lead]), " ".join(filter(None, [*notes, *caveats(report)])))
+
+    def __str__(self) -> str:
+        return f"{self.lead} {self.notes}".strip()
+
+
+def figures_caption(report: Report) -> Caption:
     counts = report["counts"]
-    sentences = [
+    lead = (
         f"Human evaluation: {counted(counts['answers'], 'answer')} from {counted(counts['raters'], 'rater')} on "
-        f"{counted(counts['sources'], 'source text')}.",
-        _sample_sizes(report),
-        description(report),
-        "In brackets, 95% intervals that allow for repeated raters and sources.",
-    ]
+        f"{counted(counts['sources'], 'source text')}. In brackets, 95% intervals that allow for repeated raters and "
+        "sources."
+    )
+    sentences = [_sample_sizes(report), description(report)]
     if any(v["originals_kept"] for v in report["validated"].values()):
         sentences.append("Validity takes the labels relative to the accuracy on originals.")
     sentences += [
@@ -27,9 +39,7 @@ def figures_caption(report: Report) -> str:
         for measure, _ in measured(report)
         if measure.has_false_alarms
     ]
-    return " ".join(
-        filter(None, [*marks(report), *sentences, _about_metrics(report), *unvalidated(report), *caveats(report)])
-    )
+    return Caption.of(report, lead, [*sentences, _about_metrics(report), *unvalidated(report)])
 
 
 def _about_metrics(report: Report) -> str:
@@ -38,14 +48,19 @@ def _about_metrics(report: Report) -> str:
     return about if report["metrics"] else ""
 
 
-def differences_caption(report: Report) -> str:
-    sentences = ["Differences with 95% intervals, in points of the scale or percentage points."]
+def differences_caption(report: Report) -> Caption:
+    lead, sentences = "Differences with 95% intervals, in points of the scale or percentage points.", []
     if any(comparison["shared"] for _, comparison in all_comparisons(report)):
         sentences.append(
-            "Those on shared sources use only texts that both methods flipped, so they need not equal the gap between "
-            "the methods’ own figures."
+            "Differences on shared sources use only texts that both methods flipped, so they need not equal the "
+            "gap between the methods’ own figures."
         )
-    return " ".join(filter(None, [*marks(report), *sentences, correction(report), *caveats(report)]))
+    return Caption.of(report, lead, [*sentences, correction(report)])
+
+
+def reminder(report: Report) -> str:
+    """What every part of a long table must say."""
+    return " ".join([*marks(report), *([f"Only {limit}."] if (limit := length_limit(report)) else [])])
 
 
 def _sample_sizes(report: Report) -> str:

@@ -1,10 +1,12 @@
 """Sets any table in LaTeX so that it fits the width of a two-column page, with no package but booktabs.
 
 Every column is a share of the line and wraps its text, and nothing is scaled down. Columns that would not fit go on
-in a further table, and so do rows. Widths are in ems of the table's font.
+in a further table, and so do rows, unless the next size of type keeps them together.
+Widths are in ems of the usual size.
 """
 
 import re
+import zlib
 from collections.abc import Iterator
 from math import ceil
 
@@ -15,7 +17,10 @@ PAGE_LINES = 38  # with the caption
 GAP = 0.8  # between columns
 NAME_WIDTH = 9.0  # that a column of names may claim before any figure
 WIDEST_WORD = 7.5  # that may widen a column; a longer one is broken
-SMALL_PRINT = 0.8  # the size of what stands in brackets
+SMALL_PRINT = 0.8  # the size of notes, and of what stands in brackets
+SMALL_LINE = 0.75  # the height of a line of small print
+SMALLER_TYPE = 1.13  # lines of \footnotesize in the height of one of \small
+GROUP_GAP = 0.3  # above a group's heading, in lines
 LONGEST_CELL = 300  # in characters, since a question with no title goes by its wording
 
 Rows = list[list[str]]  # the first is the header
@@ -34,24 +39,51 @@ _CHARACTER_WIDTHS = dict.fromkeys(" .,:;'-fijlt", 0.35) | dict.fromkeys("()Irs",
 _NAME_PART = re.compile(r"[\W_]*[^\W_]+[\W_]*|[\W_]+")  # of one such as bert-base_uncased/2
 _BRACKET = re.compile(r"(?=\s\()")
 _TABLE = r"""\begin{table*}
-\centering\small\setlength{\tabcolsep}{%s}
+\centering\%s\setlength{\tabcolsep}{%s}
 \begin{tabular}{@{}%s@{}}
 \toprule
 %s\midrule
 %s\bottomrule
 \end{tabular}
-\caption{%s}
+%s
 \end{table*}
 """
+_NOTES = "\\par\\smallskip\\parbox{\\linewidth}{\\scriptsize %s}\n"
 
 
-def latex_tables(table: TextTable, caption: str, *, names: int = 1) -> str:
-    """The first `names` columns say what a row is about, and are repeated in each part. The others hold figures."""
+def latex_tables(
+    table: TextTable, caption: str, *, notes: str = "", reminder: str = "", names: int = 1, grouped: bool = False
+) -> str:
+    """The first `names` columns say what a row is about, and are repeated in each part. The others hold figures.
+
+    If `grouped`, one more column comes before those, and is set as a heading over each run of rows that share it.
+    The first part has the `caption` and the `notes`; later ones refer to it, and add the `reminder`.
+    """
     rows = [[_cleaned(cell, LONGEST_CELL) for cell in row] for row in [table.header, *table.rows]]
-    room = max(PAGE_LINES - ceil(_width(caption) / PAGE_WIDTH), PAGE_LINES // 3)
-    parts = [(page, widths) for block, widths in _blocks(rows, names) for page in _pages(block, widths, names, room)]
-    captions = [f"{caption} (Part {n} of {len(parts)}.)" for n in range(1, len(parts) + 1)] if parts[1:] else [caption]
-    return "\n".join(_float(*part, names, words) for part, words in zip(parts, captions, strict=True))
+    groups = [row.pop(0) if grouped else "" for row in rows]
+    label = f"tab:advstudy-{zlib.crc32(ascii((rows, caption)).encode()):08x}"  # a paper may hold several studies
+    first, later = _room(caption, notes), _room(f"Continues Table 10 (part 10 of 10). {reminder}")
+
+    def split(room: float) -> list[tuple[Rows, list[float]]]:
+        found: list[tuple[Rows, list[float]]] = []
+        for block, widths in _blocks(rows, names):
+            found += [(page, widths) for page in _pages(block, groups, widths, names, later if found else room, later)]
+        return found
+
+    size, parts = "small", split(first)
+    if parts[1:] and len(whole := split(first * SMALLER_TYPE)) == 1:
+        size, parts = "footnotesize", whole
+    endings = [(_NOTES % _prose(notes) if notes else "") + rf"\caption{{{_prose(caption)}}}\label{{{label}}}"]
+    for number in range(2, len(parts) + 1):
+        words = _prose(f"(part {number} of {len(parts)}). {reminder}")
+        endings.append(rf"\caption{{Continues Table~\ref{{{label}}} {words}}}")
+    return "\n".join(_float(*part, names, size, ending) for part, ending in zip(parts, endings, strict=True))
+
+
+def _room(caption: str, notes: str = "") -> float:
+    """The lines that are left for rows."""
+    taken = ceil(_width(caption) / PAGE_WIDTH) + SMALL_LINE * ceil(SMALL_PRINT * _width(notes) / PAGE_WIDTH)
+    return max(PAGE_LINES - taken, PAGE_LINES // 3)
 
 
 def _blocks(rows: Rows, names: int) -> Iterator[tuple[Rows, list[float]]]:
@@ -98,23 +130,28 @@ def _widened(widths: list[float], wanted: list[float]) -> list[float]:
     return [width + share * lack for width, lack in zip(widths, lacking, strict=True)]
 
 
-def _pages(rows: Rows, widths: list[float], names: int, room: int) -> Iterator[Rows]:
-    def lines(row: list[str]) -> int:
+def _pages(rows: Rows, groups: list[str], widths: list[float], names: int, room: float, later: float) -> Iterator[Rows]:
+    """A group's heading becomes a row of one cell, which is repeated if the group goes on overleaf."""
+
+    def lines(row: list[str]) -> float:
+        if len(row) < len(widths):
+            return _line_count(row[0], sum(widths), is_figure=False) + GROUP_GAP
         figures = range(len(row) if row is rows[0] else names, len(row))
         return max(_line_count(cell, widths[at], is_figure=at in figures) for at, cell in enumerate(row))
 
-    page, used = rows[:1], lines(rows[0])
-    for row in rows[1:]:
-        if page[1:] and used + lines(row) > room:
+    page, above = rows[:1], ""
+    for row, group in zip(rows[1:], groups[1:], strict=True):
+        added = [row] if group == above else [[group], row]
+        if page[1:] and sum(map(lines, page + added)) > room:
             yield page
-            page, used = rows[:1], lines(rows[0])
-        page, used = [*page, row], used + lines(row)
+            page, room, added = rows[:1], later, [[group], row] if group else [row]
+        page, above = page + added, group
     yield page
 
 
-def _line_count(cell: str, width: float, *, is_figure: bool) -> int:
+def _line_count(cell: str, width: float, *, is_figure: bool) -> float:
     if is_figure and _figure_width(cell) <= width:
-        return 1 + cell.count("\n")
+        return 1 + SMALL_LINE * cell.count("\n")
     count, used = 1, 0.0
     for word in cell.split():
         for piece in _pieces(word, width):
@@ -123,8 +160,12 @@ def _line_count(cell: str, width: float, *, is_figure: bool) -> int:
     return max(count, len(cell.splitlines()))
 
 
-def _float(rows: Rows, widths: list[float], names: int, caption: str) -> str:
+def _float(rows: Rows, widths: list[float], names: int, size: str, ending: str) -> str:
     def line(row: list[str], *, heading: bool) -> str:
+        if len(row) < len(widths):
+            span = f"{{{len(widths)}}}{{@{{}}p{{{_share(sum(widths))}}}@{{}}}}"
+            words = rf"\raggedright\itshape {_wrapping(row[0], sum(widths))}"
+            return rf"\addlinespace[{GROUP_GAP}\normalbaselineskip]\multicolumn{span}{{{words}}} \tabularnewline" + "\n"
         cells = []
         for number, (cell, width) in enumerate(zip(row, widths, strict=True)):
             words = _wrapping(cell, width) if heading or number < names else _figure(cell, width)
@@ -133,14 +174,18 @@ def _float(rows: Rows, widths: list[float], names: int, caption: str) -> str:
 
     columns = "".join(f"p{{{_share(width)}}}" for width in widths)
     body = "".join(line(row, heading=False) for row in rows[1:])
-    return _TABLE % (_share(GAP / 2), columns, line(rows[0], heading=True), body, _wrapping(_cleaned(caption), 20))
+    return _TABLE % (size, _share(GAP / 2), columns, line(rows[0], heading=True), body, ending)
+
+
+def _prose(text: str) -> str:
+    return _wrapping(_cleaned(text), 20)
 
 
 def _figure(cell: str, width: float) -> str:
     estimate, brackets = _split(cell)
     if not brackets:
         return _wrapping(cell, width)
-    between = r"\\" if "\n" in cell else " "
+    between = rf"\\[{SMALL_LINE - 1}\baselineskip]" if "\n" in cell else " "
     return rf"{_wrapping(estimate, width)}{between}{{\scriptsize {_wrapping(brackets, width)}}}"
 
 

@@ -1,7 +1,7 @@
 """Writes a report's tables as LaTeX, Markdown and CSV."""
 
 from annotation.analysis.schema import Report, all_comparisons
-from annotation.reports.captions import differences_caption, figures_caption, length_limit
+from annotation.reports.captions import differences_caption, figures_caption, length_limit, reminder
 from annotation.reports.latex import latex_tables
 from annotation.reports.result_tables import by_measure, by_method, differences, paper_columns
 from attacks.formats.text_table import escape_markdown
@@ -9,16 +9,18 @@ from attacks.formats.writers import write_csv
 
 
 def markdown(report: Report) -> str:
-    blocks = [escape_markdown(figures_caption(report)), by_method(report).markdown()]
+    blocks = [escape_markdown(str(figures_caption(report))), by_method(report).markdown()]
     if (gaps := differences(report)).rows:
-        blocks += [escape_markdown(differences_caption(report)), gaps.markdown()]
+        blocks += [escape_markdown(str(differences_caption(report))), gaps.markdown()]
     return "\n\n".join(blocks) + "\n"
 
 
 def latex(report: Report) -> str:
-    tables = [latex_tables(by_measure(report), figures_caption(report))]
+    lead, notes = figures_caption(report)
+    tables = [latex_tables(by_measure(report), lead, notes=notes, reminder=reminder(report))]
     if (gaps := differences(report)).rows:
-        tables.append(latex_tables(gaps, differences_caption(report), names=2))
+        lead, notes = differences_caption(report)
+        tables.append(latex_tables(gaps, lead, notes=notes, reminder=reminder(report), grouped=True))
     return "\n".join([r"% Needs \usepackage{booktabs}.", *tables])
 
 

@@ -33,13 +33,47 @@ def random_table(random):
     header = random.choices(NAMES, k=names + figures)
     usual = FIGURES[: random.randint(1, len(FIGURES))]
     rows = [random.choices(NAMES, k=names) + random.choices(usual, k=figures) for _ in range(random.choice([0, 4, 30]))]
-    return latex_tables(TextTable(header, rows), random.choice(NAMES), names=names)
+    caption, notes = random.choice(NAMES), " ".join(random.choices(NAMES, k=random.randint(0, 3)))
+    grouped = names == 2 and random.random() < 0.5
+    return latex_tables(TextTable(header, rows), caption, notes=notes, names=names - grouped, grouped=grouped)
+
+
+def long_table(rows):
+    table = TextTable(["Measure", *"abcd"], [["Mean similarity", *["75.3% (65.8% to 82.8%)"] * 4]] * rows)
+    return latex_tables(table, "People’s answers. " * 10, notes="A note on the figures. " * 45, reminder="Simulated.")
+
+
+def test_a_table_takes_smaller_type_only_to_stay_whole():
+    sizes = [re.findall(r"\\centering\\(\w+)", long_table(rows)) for rows in (8, 17, 30)]
+    assert sizes == [["small"], ["footnotesize"], ["small", "small"]]
+
+
+def test_a_later_part_refers_to_the_first_and_repeats_only_what_it_must(db):
+    report = study_report(answered_study(methods="abcde", simulation={}, max_words=90))
+
+    _, first, *later = re.findall(r"\\caption{.*", source := latex(report))[-4:]
+
+    label = re.search(r"label{(.*)}", first)[1]
+    assert source.count(f"label{{{label}}}") == source.count("Holm-corrected") == 1
+    assert later == [
+        rf"\caption{{Continues Table~\ref{{{label}}} (part {part} of 3). Simulated answers, not from people. "
+        "Only texts of up to 90 words.}"
+        for part in (2, 3)
+    ]
+
+
+def test_a_group_is_named_above_its_rows_in_each_part():
+    table = TextTable(["Measure", "Pair", "Gap"], [[group, "pair", "1"] for group in ["A"] * 3 + ["B"] * 50])
+    parts = re.findall(r"\\midrule\n(.*?)\\bottomrule", latex_tables(table, "Gaps", grouped=True), re.DOTALL)
+    assert [re.findall(r"itshape (\w)", part) for part in parts] == [["A", "B"], ["B"]]
+    assert sum(part.count("pair") for part in parts) == 53
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_every_table_fits_a_two_column_page_when_compiled(db, tmp_path, page):
     random, (options, preamble) = Random(page), PAGES[page]
     tables = [latex(study_report(answered_study(methods=NAMES[:2] + NAMES[-2:-1])))]
+    tables += [long_table(rows) for rows in range(12, 20)]  # about where a page is full
     tables += [random_table(random) for _ in range(8)]
     body = "\n".join(tables).replace(r"\end{table*}", r"\end{table*}\clearpage")
     (tmp_path / "paper.tex").write_text(
