@@ -9,7 +9,17 @@ from typing import TypeVar
 import numpy as np
 
 from annotation.analysis.answers import AnswerTable
-from annotation.analysis.rating_columns import MAIN_ROLES, figures_of, flag, is_missing, stated_share, why_no_answer
+from annotation.analysis.rating_columns import (
+    MAIN_ROLES,
+    NESTED,
+    OWN_EXPORT,
+    entries,
+    figures_of,
+    flag,
+    is_missing,
+    stated_share,
+    why_no_answer,
+)
 from annotation.analysis.task_names import TaskNames
 from annotation.analysis.values import Values
 from annotation.questions.measures import Measure
@@ -53,7 +63,7 @@ class RatingRows:
     """One pass over a table, which numbers what it finds in each column."""
 
     def __init__(self, table: Table, methods: Sequence[str], measures: Sequence[Measure]) -> None:
-        self.simulated = False
+        self.simulated = self.provisional = False
         self._table = table
         self._known = [*methods, ORIGINAL]
         self._needed = [role for role in MAIN_ROLES if role in table.columns]
@@ -67,6 +77,8 @@ class RatingRows:
         self._codes = array("q")
         self._studies: set[str] = set()
 
+        for header in [name for name in table.unused if name.startswith(NESTED)]:
+            table.also_read(header, header)
         set_aside: Counter[str] = Counter()
         for row in table:
             try:
@@ -100,12 +112,16 @@ class RatingRows:
         about = self._methods[method], rater, self._sources[row["source"] or original], variant
         stratum = cells.keyword(row["stratum"]) != "other", self._shares[stated_share(row["shared_share"])]
         excluded = flag(row, "excluded")
-        for turn, (task, cell, scale) in enumerate(figures_of(row)):
+        for turn, (task, cell, scale) in enumerate(figures_of(row, self._table)):
             value = self._values[self._tasks.key(task, scale), cell]
             self._first_lines.setdefault(value, row.line)
             self._codes.extend((value, *about, *stratum, excluded, turn == 0))
+        if row[OWN_EXPORT] and row["task"] not in self._tasks.titles:
+            options = {key: f"{row['task']}: {words}" for key, words in entries(row, "options").items()}
+            self._tasks.titles |= {row["task"]: row["task"]} | options
         self._studies.add(row["study"].strip())
         self.simulated = self.simulated or flag(row, "simulated")
+        self.provisional = self.provisional or flag(row, "provisional")
 
     @property
     def texts(self) -> list[tuple[str, str]]:

@@ -5,12 +5,14 @@ from datetime import timedelta
 
 import pandas as pd
 import pytest
+from django.db.models import F
 
 from annotation.analysis.files import analyse_file
 from annotation.models import Kind, PanelId, State
-from annotation.reports.archive import export_archive
+from annotation.reports.archive import export_archive, export_pooled_archive
 from annotation.reports.exports import answer_rows, filter_answers, item_rows, validated_rows
 from annotation.reports.studies import study_report
+from annotation.reports.waves import PooledWaves
 from attacks.errors import InputError
 from attacks.models import Example, Run
 from attacks.services.imports.examples import import_examples
@@ -40,12 +42,36 @@ def test_analyze_recomputes_the_whole_report_from_the_archive(answers, state):
     assert rounded(report) == rounded(json.loads(zipfile.ZipFile(archive).read("results.json")))
 
 
+def test_analyze_recomputes_pooled_waves_from_their_archive_and_one_wave_from_its_own():
+    first = answered_study(900, methods=("greedy", "cv"), max_words=90)
+    second = answered_study(900, series=first.pk, wave=2, max_words=90)
+    second.methods.update(shared=25)
+    for study in (first, second):
+        study.items.update(digest=F("source"))
+
+    pooled, alone = (analyse_file(file_of(export(first)))[0] for export in (export_pooled_archive, export_archive))
+
+    assert pooled["validated"]["cv"]["validated_rate"]["low"] > 0
+    assert rounded(pooled) == rounded(PooledWaves(first).report())
+    assert rounded(alone) == rounded(study_report(first))
+
+
+@pytest.mark.parametrize("state", [State.CLOSED, State.OPEN])
 @pytest.mark.parametrize("format", ["csv", "jsonl", "json"])
-def test_the_answer_export_gives_the_dashboards_figures(format):
-    study = answered_study(methods=("a", "b", "c"))
+def test_the_answer_export_gives_the_dashboards_figures_and_says_which_it_lacks(format, state):
+    study = answered_study(methods=("a", "b", "c"), state=state)
     study.answers.filter(position=3).update(kind=Kind.PRACTICE)
     report, _ = analyse_file(file_of(answer_rows(study.answers.all(), texts=True).export(format)))
     assert rounded(report["tasks"]) == rounded(study_report(study)["tasks"])
+    assert report["provisional"] == (state == State.OPEN)
+    [warning] = report["warnings"]
+    assert "no success rate, validity or validated rate" in warning and "archive" in warning
+
+
+def test_an_older_answer_export_warns_that_its_study_may_have_been_open():
+    answers = pd.read_csv(file_of(answer_rows(answered_study().answers.all()).export("csv")))
+    report, _ = analyse_file(io.BytesIO(answers.drop(columns=["options", "provisional"]).to_csv().encode()))
+    assert "does not say whether its study was closed" in report["warnings"][-1]
 
 
 def test_the_archive_holds_no_panel_id_or_private_link_and_marks_every_simulated_file():

@@ -10,8 +10,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from advstudy.templatetags.dashboard import with_edits
-from annotation.models import PanelId, State, Study
+from annotation.models import Method, PanelId, State, Study
 from annotation.questions.ready_made import READY_MADE, STANDARD
+from annotation.reports.agreement import expert_report
 from annotation.reports.items import item_tallies
 from attacks.engine.text.edits import find_edits
 from tests.annotation.answered import answered_study
@@ -66,7 +67,7 @@ def test_a_verdict_and_p_values_wait_for_the_study_to_close(reader):
     page = body(reader.get(url("results", study.pk)))
     assert "greedy was rated more similar than cv" in page
     assert re.search(r"p\s&lt;\s0.001", page)
-    assert "8 excluded" in page and "With and without excluded volunteers" in page
+    assert "8 who were excluded" in page and "With and without excluded volunteers" in page
 
 
 def test_a_draft_has_no_results_and_a_deleted_study_has_no_pages(reader):
@@ -228,3 +229,34 @@ def test_an_example_repeats_no_more_of_a_sentence_than_moved():
     marked = with_edits(original, find_edits(original, variant))
     assert marked.count("plot is fine") == 1
     assert "<del>end</del><ins>finish</ins>" in marked
+
+
+def test_a_disagreement_shows_its_whole_text_with_the_edits(reader):
+    study = answered_study(60, tasks=["similarity"], sentences=5, annotators=["Ana", "Bo"])
+
+    page = body(reader.get(url("results_agreement", study.pk)))
+
+    found = expert_report(study)["disagreements"]
+    assert found and all(f"Review {each['source']}." in page for each in found)
+    assert page.count("<del>fine</del><ins>decent</ins>") == sum(each["method"] != "original" for each in found)
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        (lambda ratings, labels: labels.filter(method=None).update(value=0), "no original was labelled rightly"),
+        (lambda ratings, labels: labels.filter(method=None).delete(), "no original has been labelled"),
+        (lambda ratings, labels: labels.filter(method__name="cv").delete(), "for cv: no variant has been labelled"),
+        (lambda ratings, labels: ratings.filter(method__name="cv").delete(), "for cv: no variant has a rating"),
+        (lambda *_: Method.objects.filter(name="cv").update(attempted=None), "for cv: no failed attacks"),
+    ],
+)
+def test_a_missing_validated_rate_names_its_cause(reader, change, why):
+    study = answered_study()
+    places = [url("results", study.pk), url("results_paper", study.pk)]
+    places += [url("results_table", study.pk, extension) for extension in ("md", "tex")]
+    assert not [address for address in places if "no validated rate" in body(reader.get(address))]
+
+    change(*(study.answers.filter(question=READY_MADE[key].code) for key in ("similarity", "label")))
+
+    assert [address for address in places if why in body(reader.get(address))] == places
