@@ -23,6 +23,7 @@ def intervals(
 ) -> None:
     """A dot for each estimate and a line for its interval, on the whole scale so as not to magnify a gap."""
     low, high = scale
+    steps = 4 if unit.is_share else next((n for n in (4, 5, 6, 3, 7, 2, 1) if (high - low) % n == 0), 4)  # whole points
 
     def across(value: float) -> float:
         return (value - low) / (high - low)
@@ -31,8 +32,8 @@ def intervals(
         _heading(canvas, label, unit, estimate)
         y = canvas.y + 12
         canvas.line((0, y), (1, y), "grid", stroke_width=2)
-        for tick in range(5):
-            canvas.line((tick / 4, y - 4), (tick / 4, y + 4), "grid", stroke_width=2)
+        for tick in range(steps + 1):
+            canvas.line((tick / steps, y - 4), (tick / steps, y + 4), "grid", stroke_width=2)
         if mark is not None:
             canvas.line(
                 (across(mark), y - 9), (across(mark), y + 11), "baseline", stroke_width=1.5, stroke_dasharray="3 2"
@@ -44,7 +45,7 @@ def intervals(
             canvas.dot(across(estimate["mean"]), y, 7, "paper")
             canvas.dot(across(estimate["mean"]), y, 5.5, colour)
         canvas.y += 26
-    ticks = [low + (high - low) * tick / 4 for tick in range(5)]
+    ticks = [low + (high - low) * tick / steps for tick in range(steps + 1)]
     canvas.axis([f"{tick:.0%}" if unit.is_share else f"{tick:g}" for tick in ticks])
 
 
