@@ -37,7 +37,7 @@ def test_training_starts_from_the_given_vectors(tmp_path):
 @given(st.lists(st.integers(0, 30), min_size=20, max_size=60))
 def test_copies_of_a_text_never_straddle_the_split(copies):
     digests = np.array([*copies, *range(100, 400)])
-    training, held_out = split(digests, 0.2, np.random.default_rng(0))
+    training, held_out = split(digests, np.random.default_rng(0))
     assert sorted([*training, *held_out]) == list(range(len(digests)))
     assert set(digests[training]).isdisjoint(digests[held_out])
 
@@ -59,7 +59,7 @@ def test_the_bundled_model_has_the_default_split_of_imdb_and_about_its_stated_ac
     with gzip.open(shared_data / "imdb" / "train.csv.gz", "rt", encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     digests = np.array([digest(row["text"]) for row in rows])
-    training, held_out = split(digests, 0.2, np.random.default_rng(0))
+    training, held_out = split(digests, np.random.default_rng(0))
     assert (len(training), len(held_out)) == (20_000, 5_000)
     assert cnn.training_digests == set(digests[training].tolist())
     some = [rows[index] for index in held_out[::10]]

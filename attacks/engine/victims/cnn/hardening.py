@@ -16,6 +16,7 @@ from attacks.engine.victims.cnn.network import Network, batch_of
 from attacks.engine.victims.cnn.training import BATCH, EPOCHS, fit
 from attacks.engine.victims.cnn.victim import Cnn
 from attacks.errors import InputError
+from attacks.progress import ReportProgress
 
 TEXTS_SEEN = 20_000  # a smaller training set gets more epochs, up to as many as in plain training
 LEARNING_RATE = 8e-3
@@ -38,7 +39,7 @@ def harden_cnn(
     adversary: Adversary,
     *,
     seed: int = 0,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    progress: ReportProgress = lambda done, total: None,
 ) -> Hardened:
     """The texts that `plain` was not trained on stay held out: the adversary never sees one, and no variant is one."""
     numbers = {label: find_class(label, plain.labels, "plain") for label in set(labels)}

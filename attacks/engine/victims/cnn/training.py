@@ -17,6 +17,7 @@ from attacks.engine.victims.cnn.network import Network, batch_of
 from attacks.engine.victims.cnn.victim import Cnn
 from attacks.engine.victims.cnn.weights import FIRST_WORD, Vocabulary
 from attacks.errors import InputError
+from attacks.progress import ReportProgress
 
 BATCH = 64
 EPOCHS = 5
@@ -34,10 +35,9 @@ def train_cnn(
     vectors: Path | str | None = None,
     seed: int = 0,
     epochs: int = EPOCHS,
-    holdout: float = HOLDOUT,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    progress: ReportProgress = lambda done, total: None,
 ) -> Cnn:
-    """Train on all but a `holdout` share of the texts, and measure accuracy on that share."""
+    """Train on all but the `HOLDOUT` share of the texts, and measure accuracy on that share."""
     classes = sorted(set(labels))
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise InputError(f"Training needs 2 to {MAX_CLASSES:,} classes, and these texts have {len(classes):,}.")
@@ -46,7 +46,7 @@ def train_cnn(
     SEED.check("seed", seed)
     rng = np.random.default_rng(seed)
     digests = np.array([digest(text) for text in texts])
-    training, held_out = split(digests, holdout, rng)
+    training, held_out = split(digests, rng)
 
     words = [list(map(intern, split_words(texts[index]))) for index in training]
     vocabulary = Vocabulary([word for word, _ in Counter(chain.from_iterable(words)).most_common(VOCABULARY)])
@@ -73,16 +73,16 @@ def train_cnn(
 
 def training_digests(digests: np.ndarray, seed: int) -> set[int]:
     """Of texts with these digests, those that `train_cnn` will train on."""
-    return set(digests[split(digests, HOLDOUT, np.random.default_rng(seed))[0]].tolist())
+    return set(digests[split(digests, np.random.default_rng(seed))[0]].tolist())
 
 
-def split(digests: np.ndarray, holdout: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def split(digests: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The indices to train on and to hold out. Copies of a text stay together."""
     _, group, sizes = np.unique(digests, return_inverse=True, return_counts=True)
     order = rng.permutation(len(sizes))
-    is_held = np.isin(group, order[sizes[order].cumsum() <= len(digests) * holdout])
+    is_held = np.isin(group, order[sizes[order].cumsum() <= len(digests) * HOLDOUT])
     if is_held.all() or not is_held.any():
-        raise InputError(f"Holding out {holdout:.0%} of {len(digests):,} texts leaves none to train or to test on.")
+        raise InputError(f"Holding out {HOLDOUT:.0%} of {len(digests):,} texts leaves none to train or to test on.")
     return np.flatnonzero(~is_held), np.flatnonzero(is_held)
 
 
