@@ -12,9 +12,8 @@ from advstudy.dashboard.forms import described_choices, option_field
 from attacks.engine.classes import in_words
 from attacks.engine.gives import Gives
 from attacks.engine.metrics.registry import ANY_THRESHOLD
-from attacks.engine.options import Option
+from attacks.engine.options import Option, Parameter
 from attacks.engine.recipes import CONSTRAINTS, EDITS, METHODS, PRESETS, RECIPE_OPTIONS, Recipe
-from attacks.engine.search.methods import Parameter
 from attacks.models import Dataset, Run
 from attacks.services import catalogue
 from attacks.services.catalogue import BUNDLED_VICTIM

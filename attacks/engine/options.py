@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from attacks.errors import InputError
 
 LARGEST = 2**53 - 1  # the last whole number that every reader of JSON keeps exact
 ABOVE_ZERO = math.ulp(0)
+
+Value = int | float | str
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,32 @@ class Option:
             raise InputError(self.refusal, name)
         if self.choices and value not in (None, *self.choices):
             raise InputError(f"{self.title}: choose from {', '.join(self.choices)}.", name)
+
+
+class Parameter(NamedTuple):
+    """A setting of one method or constraint."""
+
+    default: Value
+    help: str
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[str, ...] = ()
+
+    def parse(self, name: str, value: object, field: str = "parameters") -> Value:
+        """`value` in the type of the default, from which a form or a command line may have made a string."""
+        if self.low is None or self.high is None:
+            if value not in self.choices:
+                raise InputError(f"{name} must be one of: {', '.join(self.choices)}.", field)
+            return str(value)
+        whole = isinstance(self.default, int)
+        problem = f"{name} must be a {'whole number' if whole else 'number'} from {self.low:g} to {self.high:g}."
+        try:
+            number = float(str(value))
+        except ValueError:
+            raise InputError(problem, field) from None
+        if not self.low <= number <= self.high or (whole and not number.is_integer()):
+            raise InputError(problem, field)
+        return int(number) if whole else number
 
 
 def read_pairs(text: str) -> dict[str, str]:

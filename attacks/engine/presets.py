@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attacks.engine.metrics.registry import METRICS
 from attacks.engine.needs import Need, fetched, nltk_data, transformers
-from attacks.engine.search.methods import Parameter, Value
+from attacks.engine.options import Parameter, Value
 
 
 class Part(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Any
 
 from attacks.engine.gives import Gives
 from attacks.engine.metrics.registry import ANY_THRESHOLD
-from attacks.engine.options import ABOVE_ZERO, LARGEST, Option, options_of
+from attacks.engine.options import ABOVE_ZERO, LARGEST, Option, Value, options_of
 from attacks.engine.plugins import is_plugin
 from attacks.engine.presets import CONSTRAINTS, EDITS, LEXICONS, PRESETS, SYNONYMS, THRESHOLD
-from attacks.engine.search.methods import HYBRID, METHODS, UNSEEN_PLUGIN, Published, SearchMethod, Value
+from attacks.engine.search.methods import HYBRID, METHODS, UNSEEN_PLUGIN, Published, SearchMethod
 from attacks.errors import InputError
 
 __all__ = ["CONSTRAINTS", "EDITS", "LEXICONS", "METHODS", "PRESETS", "Recipe"]

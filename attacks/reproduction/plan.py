@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
+from attacks.engine.options import Value
 from attacks.engine.presets import PAPER_COSINE
 from attacks.engine.recipes import Recipe
-from attacks.engine.search.methods import Value
 
 
 class Workload(NamedTuple):

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from attacks.engine.needs import Need, transformers
-from attacks.engine.options import LARGEST
+from attacks.engine.options import LARGEST, Parameter
 from attacks.engine.plugins import is_plugin, resolve
 from attacks.engine.resources import HUB_MODELS
-from attacks.engine.search.methods import Parameter
 from attacks.errors import InputError
 
 

@@ -5,35 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from attacks.engine.gives import Gives
-from attacks.engine.options import LARGEST
+from attacks.engine.options import LARGEST, Parameter
 from attacks.engine.plugins import resolve
 from attacks.errors import InputError
-
-Value = int | float | str
-
-
-class Parameter(NamedTuple):
-    default: Value
-    help: str
-    low: float | None = None
-    high: float | None = None
-    choices: tuple[str, ...] = ()
-
-    def parse(self, name: str, value: object, field: str = "parameters") -> Value:
-        """`value` in the type of the default, from which a form or a command line may have made a string."""
-        if self.low is None or self.high is None:
-            if value not in self.choices:
-                raise InputError(f"{name} must be one of: {', '.join(self.choices)}.", field)
-            return str(value)
-        whole = isinstance(self.default, int)
-        problem = f"{name} must be a {'whole number' if whole else 'number'} from {self.low:g} to {self.high:g}."
-        try:
-            number = float(str(value))
-        except ValueError:
-            raise InputError(problem, field) from None
-        if not self.low <= number <= self.high or (whole and not number.is_integer()):
-            raise InputError(problem, field)
-        return int(number) if whole else number
 
 
 class Published(NamedTuple):
