@@ -31,11 +31,11 @@ class Command(base.Command):
         )
 
     def run(self, **options: Any) -> dict[str, Any]:
-        study = options["harden_from_study"] and study_named(options["harden_from_study"])
+        run, study = options["harden_from_run"], options["harden_from_study"]
         job = start_training(
             dataset=dataset_named(options["dataset"]),
-            harden_from_run=options["harden_from_run"] and run_named(options["harden_from_run"]),
-            variants=validated_variants(study) if study else None,
+            harden_from_run=None if run is None else run_named(run),
+            variants=None if study is None else validated_variants(study_named(study)),
             from_shell=True,
             **{key: options[key] for key in ("name", "vectors", "epochs", "seed", *HARDENING_OPTIONS)},
         )
