@@ -9,9 +9,9 @@ from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
+from advstudy.dashboard.forms import errors_as_messages
 from annotation.models import State, Study
 from annotation.views.numbers import whole_number
-from attacks.errors import InputError
 from attacks.models import Run
 from attacks.services.comparison import MOST_RUNS
 
@@ -42,11 +42,9 @@ def confirm_deletion(
     """Asks first. `back` is the address for those who think better of it, and `then` names the list to go on to."""
     if request.method != "POST":
         return render(request, "dashboard/confirm_delete.html", {"name": row, "consequence": lost, "back": back})
-    try:
+    with errors_as_messages(request):
         delete(row)
         messages.success(request, f"Deleted {row}.")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect(then)
 
 
