@@ -38,7 +38,7 @@ def differences(runs: Sequence[Run], *, first: int | None = None) -> list[str]:
     differing = {key: shown for key in RULES if len(shown := dict.fromkeys(_shown(r, key) for r in recipes)) > 1}
     if "preset" in differing:
         differing.pop("constraints", None)
-    versions = dict.fromkeys(run.lexicon_version or "0.1.0" for run in runs if _used_bundled_synonyms(run))
+    versions = dict.fromkeys(filter(None, map(synonyms_version, runs)))
     if len(versions) > 1:
         warnings.append(f"These runs used different versions of the bundled synonyms: {' and '.join(versions)}.")
     if differing:
@@ -74,9 +74,10 @@ def victim_names(runs: Sequence[Run]) -> list[str]:
     return [f"{name} ({fingerprint[:8] or 'imported'})" if uses[name] > 1 else name for name, fingerprint in named]
 
 
-def _used_bundled_synonyms(run: Run) -> bool:
-    """A run of 0.1.0 recorded no version of them."""
-    return bool(run.lexicon_version) or (run.version == "0.1.0" and run.recipe.get("lexicon") == "wordnet")
+def synonyms_version(run: Run) -> str:
+    """Of the bundled ones, if it used them. A run of 0.1.0 recorded none."""
+    is_unrecorded = run.version == "0.1.0" and run.recipe.get("lexicon") == "wordnet"
+    return run.lexicon_version or (run.version if is_unrecorded else "")
 
 
 def _text_warnings(runs: Sequence[Run], first: int | None) -> list[str]:

@@ -16,6 +16,7 @@ from attacks.jobs import queue
 from attacks.models import JobGroup, Outcome, Run, Status, TrainedVictim
 from attacks.services import catalogue
 from attacks.services.columns import Columns, whole_numbers
+from attacks.services.comparability import synonyms_version
 from attacks.services.exports import RowStream
 from attacks.services.feasibility import check_evaluation
 from attacks.services.imports.examples import UNNAMED_VICTIM
@@ -76,6 +77,7 @@ def start_evaluation(*, run: Run, victim: str, class_map: Mapping[str, str] = {}
         include_training_texts=True,
         job_group=JobGroup.objects.create(kind="run", attended=from_shell, local=victim not in catalogue.victims()),
         version=version("advstudy"),
+        lexicon_version=synonyms_version(run),
         **{name: getattr(run, name) for name in _INHERITED},
     )
     evaluation.full_clean()

@@ -8,6 +8,7 @@ from django.core.management import CommandError, call_command
 from attacks.errors import InputError
 from attacks.jobs import queue
 from attacks.models import Run, Status
+from attacks.services.comparability import differences
 from attacks.services.deletion import delete_run
 from attacks.services.imports.examples import import_examples
 from attacks.services.runs import cancel_run, start_runs
@@ -102,3 +103,10 @@ def test_the_table_evaluates_only_what_it_lacks(db, work_jobs):
     assert len(start_transfer(**ticked)) == 1
     with pytest.raises(InputError, match="not on offer"):
         start_transfer(runs=ticked["runs"], victims=[BY_GOOD])
+
+
+def test_evaluations_of_runs_on_other_versions_of_the_synonyms_are_told_apart(db):
+    old, new = imported(), imported(LOG.replace("song", "tune"))
+    old.version, old.recipe, new.lexicon_version = "0.1.0", {"lexicon": "wordnet"}, "abc"
+    evaluations = [start_evaluation(run=run, victim="imdb-cnn") for run in (old, new)]
+    assert "These runs used different versions of the bundled synonyms: 0.1.0 and abc." in differences(evaluations)
