@@ -48,7 +48,8 @@ class AttackResults:
 
     @property
     def summary(self) -> RunSummary:
-        return summarise_rows([self._row(*text) | {"obstacle": text.result.obstacle} for text in self.texts])
+        rows = [self._row(*text) | {"obstacle": text.result.obstacle} for text in self.texts]
+        return summarise_rows(rows, vars(self.recipe))
 
     def save(self, path: str | Path) -> None:
         """Writes a .csv, .jsonl or .json file that `advstudy import_examples` reads."""

@@ -35,7 +35,7 @@ def summarise(runs: Iterable[Run]) -> dict[Run, RunSummary]:
         run = by_id[row.pop("run")]
         summary = summaries[run] = RunSummary(**row)
         if not run.successes_only:
-            summary.add_rates()
+            summary.add_rates(run.recipe)
     return summaries
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from attacks.engine.advice import advise
 from attacks.engine.classes import ClassMap, in_words
 from attacks.engine.metrics.intervals import wilson
 
@@ -16,12 +17,6 @@ _LINES = {
     "mean_queries": "Queries a text         {mean_queries:,.0f}",
     "mean_cv": "CV and gap score       {mean_cv:.2f} and {mean_gap_score:.2f}",
     "engine_seconds": "Time attacking         {engine_seconds:.1f} s",
-}
-_ADVICE = {
-    "few_candidates": "too few words had a candidate that helped. Try more kinds of edit (synonyms,typos), a lower "
-    "naturalness constraint (naturalness=0.3) or the counter-fitted lexicon. Each reads less naturally.",
-    "at_cap": "the cap on changed words was reached, which in a short text is one or two. Let more words change "
-    "(a rate of 0.2), or try more kinds of edit (synonyms,typos).",
 }
 
 
@@ -51,7 +46,7 @@ class RunSummary:
     def examples(self) -> int:
         return self.successful + self.failed + self.skipped + self.errors
 
-    def add_rates(self) -> None:
+    def add_rates(self, recipe: Mapping[str, Any]) -> None:
         attacked = self.successful + self.failed
         if attacked:
             self.success_rate = self.successful / attacked
@@ -61,10 +56,10 @@ class RunSummary:
             self.accuracy_under_attack = self.failed / classified
         if 2 * (self.few_candidates + self.at_cap) > attacked:
             reason = "at_cap" if self.at_cap > self.few_candidates else "few_candidates"
-            self.advice = f"Most attacks failed. In {getattr(self, reason):,} of {attacked:,}, {_ADVICE[reason]}"
+            self.advice = f"Most attacks failed. In {getattr(self, reason):,} of {attacked:,}, {advise(reason, recipe)}"
 
 
-def summarise_rows(rows: Sequence[Mapping[str, Any]]) -> RunSummary:
+def summarise_rows(rows: Sequence[Mapping[str, Any]], recipe: Mapping[str, Any]) -> RunSummary:
     """Of examples in memory. Stored ones are summed by the database."""
 
     def mean(column: str, *outcomes: str) -> float | None:
@@ -86,7 +81,7 @@ def summarise_rows(rows: Sequence[Mapping[str, Any]]) -> RunSummary:
         few_candidates=obstacles["few_candidates"],
         at_cap=obstacles["at_cap"],
     )
-    summary.add_rates()
+    summary.add_rates(recipe)
     return summary
 
 
