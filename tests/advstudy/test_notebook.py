@@ -33,6 +33,9 @@ def test_the_manuals_examples_run_without_django(tmp_path):
     program = "\n".join(programs(DOCS / "notebooks.md", "python"))
     output = run_python(f"{program}\nimport sys; assert 'django' not in sys.modules", tmp_path)
     assert "Success rate" in output and "gentle" in output
+    assert "Most attacks failed" not in output
+    saved = pd.read_json(tmp_path / "examples.jsonl", lines=True)
+    assert (saved["outcome"] == "successful").mean() > 1 / 3
 
 
 def test_a_column_gives_the_figures_of_a_stored_run(results, make_dataset):
