@@ -13,7 +13,7 @@ from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import described_choices, errors_into, option_field
 from advstudy.dashboard.pages import with_ticked_runs
 from advstudy.downloads import download, require_format
-from attacks.engine.metrics.registry import METRICS
+from attacks.engine.metrics.registry import DEFAULT_METRICS, METRICS
 from attacks.formats.writers import FORMATS
 from attacks.models import UNFINISHED, Run
 from attacks.services import catalogue
@@ -37,9 +37,10 @@ def _victim_choices() -> list[tuple[str, str]]:
 class MetricsForm(forms.Form):
     metrics = forms.MultipleChoiceField(
         choices=lambda: described_choices(catalogue.metrics(), METRICS),
-        initial=list(METRICS),
+        initial=DEFAULT_METRICS,
         widget=forms.CheckboxSelectMultiple,
-        help_text="A model is downloaded on first use, and takes up to a second for a long text.",
+        help_text="Those that use a model need the transformers extra. Each model is downloaded on first use, "
+        "and takes up to a second for a long text.",
     )
 
 

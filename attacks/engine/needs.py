@@ -11,7 +11,9 @@ from attacks.errors import InputError
 
 Need = Callable[[], object]
 
-NO_TRANSFORMERS = "Hugging Face models need an optional extra: run 'scripts/setup transformers'."
+NO_TRANSFORMERS = (
+    "Hugging Face models need an optional extra. In advstudy's environment, run: pip install 'transformers>=5'"
+)
 NO_NLTK_DATA = "The entity constraints need NLTK's data. Run: advstudy fetch nltk"
 
 

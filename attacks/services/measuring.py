@@ -1,5 +1,6 @@
 """Computing metrics for a run's examples. Only the job loads a model."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, product
 
@@ -38,16 +39,15 @@ def start_measuring(*, runs: Sequence[Run], metrics: Sequence[str], from_shell: 
 
 def checked_metrics(metrics: Sequence[str], *, from_shell: bool) -> list[str]:
     names = list(dict.fromkeys(split_names(metrics)))
+    needed_by = defaultdict(list)
     for name in names:
         if not (from_shell and is_plugin(name)):
-            check_metric(name)
+            catalogue.require(name, catalogue.metrics(), "metrics")
+        if name in METRICS:
+            needed_by[METRICS[name].needs].append(name)
+    for needed, alike in needed_by.items():
+        needs.require(needed, name=", ".join(alike), field="metrics")
     return names
-
-
-def check_metric(name: str) -> None:
-    catalogue.require(name, catalogue.metrics(), "metrics")
-    if name in METRICS:
-        needs.require(METRICS[name].needs, name=name, field="metrics")
 
 
 def metric_named(name: str) -> LoadedMetric:

@@ -58,6 +58,7 @@ METRICS = {
         needs=(transformers,),
     ),
 }
+DEFAULT_METRICS = [name for name, metric in METRICS.items() if not metric.model]  # no download starts unasked
 ANY_THRESHOLD = Parameter(0.0, "The metric’s threshold.", -math.inf, math.inf)
 
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from attacks.engine.metrics.registry import METRICS
+from attacks.engine.metrics.registry import DEFAULT_METRICS, METRICS
 from attacks.formats.text_table import TextTable
 from attacks.management import base
 from attacks.management.completing import complete_job
@@ -21,12 +21,13 @@ class Command(base.Command):
             action="append",
             dest="metrics",
             metavar="NAME",
-            help=f"any of {', '.join(METRICS)} or module:function, with commas between them (default: all of those)",
+            help=f"any of {', '.join(METRICS)} or module:function, with commas between them "
+            f"(default: {', '.join(DEFAULT_METRICS)})",
         )
 
     def run(self, **options: Any) -> dict[str, Any]:
         runs = [run_named(name) for name in options["runs"]]
-        job = start_measuring(runs=runs, metrics=options["metrics"] or list(METRICS), from_shell=True)
+        job = start_measuring(runs=runs, metrics=options["metrics"] or DEFAULT_METRICS, from_shell=True)
         complete_job(job, "Measuring", "score")
         summaries = summarise_metrics(runs)
         return {"runs": [{"run": run.pk, "name": run.name, "metrics": summaries[run.pk]} for run in runs]}

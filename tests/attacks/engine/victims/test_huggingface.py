@@ -280,5 +280,5 @@ def test_a_mistyped_folder_or_name_is_refused(tmp_path, monkeypatch):
 
 def test_without_the_extra_the_message_says_what_to_install(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match="scripts/setup transformers"):
+    with pytest.raises(InputError, match="pip install"):
         load_victim(str(folder))
