@@ -17,11 +17,12 @@ from attacks.engine.recipes import CONSTRAINTS, EDITS, METHODS, PRESETS, RECIPE_
 from attacks.models import Dataset, Run
 from attacks.services import catalogue
 from attacks.services.catalogue import BUNDLED_VICTIM
-from attacks.services.feasibility import victim_for
+from attacks.services.feasibility import as_last_found, victim_for
 from attacks.services.run_options import OFFERED, RUN_OPTIONS, SAMPLE_OPTIONS
 
 PLACED = ("victim", "count", "edits", "preset", "constraints", "include_training_texts")  # the rest go together
 DESCRIBED: dict[str, Mapping[str, Any]] = {"edits": EDITS, "preset": PRESETS, "constraints": CONSTRAINTS}
+PAPERS_METHODS = ["greedy", "global", "cv"]  # the white-box ones, which a first study compares
 LIMIT, PARAMETER = "limit_", "set_"  # prefixes of the fields for a constraint's and a method's settings
 
 
@@ -29,9 +30,10 @@ class RunForm(forms.Form):
     dataset = forms.ModelChoiceField(Dataset.objects.ready(), label="Texts", empty_label=None)
     methods = forms.MultipleChoiceField(
         choices=lambda: described_choices(catalogue.methods(), METHODS),
-        initial=["greedy", "global", "cv"],
         required=False,
         widget=forms.CheckboxSelectMultiple,
+        help_text="Methods that need more than the victim gives are greyed out. A function or an endpoint starts with "
+        "hybrid, which suits any, until a run has shown that it gives scores.",
     )
 
     def __init__(self, data: Any, *, dataset: Dataset | None, texts_of: Run | None, like: Run | None) -> None:
@@ -40,6 +42,9 @@ class RunForm(forms.Form):
         self.texts_of, self.like, self.suggested = texts_of, like, ""
         self.fields["dataset"].disabled = texts_of is not None
         self.fields |= {name: _option_field(name, option) for name, option in RUN_OPTIONS.items()}
+        self.methods_by_victim = {name: _methods_for(name) for name in catalogue.victims()}
+        if not like:
+            self.initial["methods"] = self.methods_by_victim[self.initial.get("victim", BUNDLED_VICTIM)]["default"]
         self.fields["count"].initial = None if texts_of else 200
         self.fields["max_rate"] = forms.FloatField(
             label="Most words changed, in %", initial=round(100 * Recipe.max_rate), min_value=0.1, max_value=100
@@ -89,6 +94,16 @@ class RunForm(forms.Form):
 
 def _defaults_for(dataset: Dataset | None) -> dict[str, Any]:
     return {"dataset": dataset, "victim": victim_for(dataset) or BUNDLED_VICTIM} if dataset else {}
+
+
+def _methods_for(victim: str) -> dict[str, list[str]]:
+    """Those to tick, which are sure to run against it, and those that are sure not to."""
+    known = as_last_found(victim)
+    default = [Recipe.method if known.surely_gives >= METHODS[Recipe.method].needs else "hybrid"]
+    return {
+        "default": PAPERS_METHODS if victim == BUNDLED_VICTIM else default,
+        "unable": [name for name, method in METHODS.items() if method.needs > known.gives],
+    }
 
 
 def _settings_of(run: Run) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def check_lexicon(name: str, field: str) -> None:
 
 def outline(name: str) -> Outline:
     if labels := TrainedVictim.objects.filter(name=name).values_list("labels", flat=True).first():
-        return Outline(labels)
+        return Outline(labels, surely_gives=Gives.GRADIENTS)
     return outline_of(settings.VICTIMS.get(name, name))
 
 
@@ -54,15 +54,16 @@ def remember(run: Run, victim: Victim) -> None:
         Run.objects.filter(pk=run.pk).update(victim_outline=run.victim_outline)
 
 
-def as_last_found(name: str, dataset: Dataset) -> Outline:
+def as_last_found(name: str, dataset: Dataset | None = None) -> Outline:
     known = outline(name)
     last = Run.objects.filter(victim_outline__stamp=known.stamp).first() if known.stamp else None
     if last is None:
         return known
     gives = Gives(last.victim_outline["gives"])
     # The classes of a victim that gives labels alone may have been worked out from that run's data.
-    classes = last.victim_outline["classes"] if gives > Gives.LABELS or last.dataset_id == dataset.pk else ()
-    return known._replace(classes=known.classes or classes, gives=gives)
+    is_same_data = dataset is not None and last.dataset_id == dataset.pk
+    classes = last.victim_outline["classes"] if gives > Gives.LABELS or is_same_data else ()
+    return known._replace(classes=known.classes or classes, gives=gives, surely_gives=gives)
 
 
 def victim_for(dataset: Dataset) -> str | None:

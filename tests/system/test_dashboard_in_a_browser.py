@@ -135,6 +135,20 @@ def test_attack_again_keeps_the_settings_and_the_runs_can_be_told_apart(site, si
     assert site.query("SELECT name FROM attacks_run GROUP BY name HAVING count(*) > 1") == []
 
 
+def test_the_ticked_methods_follow_the_victim_and_keep_the_users_own(sign_in):
+    def ticked_for(victim):
+        page.get_by_label("Victim", exact=True).select_option(victim)
+        return [box.get_attribute("value") for box in page.locator("[name=methods]:checked").all()]
+
+    page = sign_in()
+    page.goto("/admin/runs/new/")
+    assert ticked_for("remote") == ["hybrid"]
+    expect(page.locator("[name=methods][value=cv]")).to_be_disabled()
+    assert ticked_for("imdb-cnn") == ["greedy", "global", "cv"]
+    page.locator("[name=methods][value=pwws]").check()
+    assert ticked_for("remote") == ["greedy", "pwws"]
+
+
 def test_the_page_of_a_run_that_is_deleted_says_so(sign_in):
     page, other = sign_in(), sign_in()
     page.goto("/admin/runs/new/")

@@ -28,6 +28,7 @@ class Outline(NamedTuple):
 
     classes: Sequence[str] = ()
     gives: Gives = Gives.GRADIENTS  # at most
+    surely_gives: Gives = Gives.LABELS
     needs: tuple[Need, ...] = ()
     stamp: str = ""  # for one that only loading can tell about: what was learned holds while this stays the same
 
@@ -39,12 +40,13 @@ def outline_of(spec: str) -> Outline:
             return Outline(endpoint.classes, Gives.SCORES, stamp=_stamp(endpoint))
         case Path() as path:
             with suppress(*_UNREADABLE), safetensors.safe_open(path, "numpy") as file:
-                return Outline(json.loads(file.get_tensor("about").tobytes())["labels"])
+                return Outline(json.loads(file.get_tensor("about").tobytes())["labels"], surely_gives=Gives.GRADIENTS)
             return Outline()
     if names_a_module(spec):
         return Outline(stamp=_stamp(spec, _changed_at(spec.partition(":")[0])))
     is_folder = Path(spec).expanduser().is_dir()
-    return Outline(_classes_in_config(spec), needs=(transformers,), stamp="" if is_folder else _stamp(spec))
+    stamp = "" if is_folder else _stamp(spec)
+    return Outline(_classes_in_config(spec), surely_gives=Gives.SCORES, needs=(transformers,), stamp=stamp)
 
 
 def _classes_in_config(name: str) -> list[str]:

@@ -73,3 +73,28 @@ def test_the_form_opens_on_a_victim_that_has_enough_classes(researcher, make_dat
     make_dataset([(f"Text {label}", label) for label in "abcd"])
     TrainedVictim.objects.create(name="four", labels=list("abcd"), accuracy=1)
     assert researcher.get(reverse("dashboard:run_new")).context["form"]["victim"].value() == "four"
+
+
+def topic_label(texts):
+    return ["abc"[len(text) % 3] for text in texts]
+
+
+def topic_scores(texts):
+    return [{name: 0.8 if name == label else 0.1 for name in "abc"} for label in topic_label(texts)]
+
+
+@pytest.mark.parametrize(
+    ("function", "learnt", "unable"), [("topic_scores", "best-first", "cv"), ("topic_label", "hybrid", "best-first")]
+)
+def test_the_forms_defaults_work_on_a_function(researcher, make_dataset, settings, work_jobs, function, learnt, unable):
+    settings.VICTIMS = {"mine": f"{__name__}:{function}"}
+    texts = [f"A good film{'!' * number}" for number in range(6)]
+    make_dataset(list(zip(texts, topic_label(texts), strict=True)))
+    for _ in range(2):
+        form = researcher.get(reverse("dashboard:run_new")).context["form"]
+        researcher.post(
+            reverse("dashboard:run_new"), {field.name: field.value() for field in form if field.value() is not None}
+        )
+        work_jobs()
+    assert list(Run.objects.values_list("method", "status")) == [(learnt, Status.DONE), ("hybrid", Status.DONE)]
+    assert unable in form.methods_by_victim["mine"]["unable"]
