@@ -1,3 +1,5 @@
+import re
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
@@ -98,7 +100,13 @@ class Run(HasTextForm, models.Model):
         recipe, how = self.recipe, "imported"
         if recipe:
             how = f"{recipe['preset']}{its_edits(recipe)}, up to {recipe['max_rate'] * 100:g}% of words"
-        return f"{'evaluated on' if self.pairs_from else 'against'} {self.victim}; {how}; {self.size:,} texts"
+        return "; ".join(filter(None, [self.its_victim, how, f"{self.size:,} texts"]))
+
+    @property
+    def its_victim(self) -> str:
+        """To follow its name, and so empty if that says the same."""
+        words = f"{'evaluated on' if self.pairs_from else 'against'} {self.victim}"
+        return "" if re.search(rf"{re.escape(words)}(,| \(|$)", self.name) else words
 
     @property
     def jobs(self) -> JobQuerySet:

@@ -96,7 +96,7 @@ def _start_attacks(hardening: Hardening, dataset: Dataset, count: int, from_shel
         for victim in (hardening.plain, hardening.victim.name):
             options: dict[str, Any] = {"victim": victim, "lexicon": lexicon, "count": count, "from_shell": from_shell}
             [run] = start_runs(methods=[Recipe.method], dataset=dataset, **options)
-            name = unused_name(f"{run.method} on {victim}" + (f", with {lexicon}" if lexicon else ""))
+            name = unused_name(f"{run.method} against {victim}" + (f", with the {lexicon} lexicon" if lexicon else ""))
             Run.objects.filter(pk=run.pk).update(hardening=hardening, name=name)
 
 

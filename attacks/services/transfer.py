@@ -24,6 +24,7 @@ from attacks.services.runs import unused_name
 
 MOST_VICTIMS = 20
 _INHERITED = ("dataset", "recipe", "size", "successes_only", *TextForm._fields)
+_EVALUATED_ON, _MADE_FOR = ", evaluated on ", " (made for "  # said once, even of an evaluation that is evaluated
 # Each rate, and what it is a share of.
 RATES = {
     "transfer": "the run’s successful variants whose original this victim gets right",
@@ -65,11 +66,11 @@ def start_evaluation(*, run: Run, victim: str, class_map: Mapping[str, str] = {}
         raise InputError(f"The run “{run}” has no variants to evaluate.", "runs")
     if not from_shell:
         catalogue.require(victim, catalogue.victims(), "victim")
-    is_same = victim == run.victim or run.victim.startswith(UNNAMED_VICTIM)
+    keeps_method = victim == run.victim or run.victim.startswith(UNNAMED_VICTIM) or _MADE_FOR in run.method
     evaluation = Run(
-        name=unused_name(f"{run.name[:120]}, evaluated on {victim}"),
+        name=unused_name(f"{run.name.partition(_EVALUATED_ON)[0][:120]}{_EVALUATED_ON}{victim}"),
         # Or a study would report it as an attack on this victim.
-        method=run.method if is_same else f"{run.method} (made for {run.victim})"[:100],
+        method=run.method if keeps_method else f"{run.method}{_MADE_FOR}{run.victim})"[:100],
         victim=victim,
         source=run,
         pairs_from=run.name,

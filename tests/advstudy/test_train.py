@@ -43,6 +43,7 @@ def test_hardening_keeps_the_split_and_attacks_both_victims_afresh(dataset, caps
     runs = [Run.objects.get(pk=each[when]["run"]) for each in report["attacks"] for when in ("before", "after")]
     assert [run.victim_fingerprint for run in runs] == [plain.fingerprint, hardened.fingerprint] * 2
     assert [run.recipe["lexicon"] == "victim" for run in runs] == [False, False, True, True]
+    assert runs[-1].name == "best-first against hard, with the victim lexicon"
     assert {(run.status, run.training_texts_left_out) for run in runs} == {(Status.DONE, 32)}
 
 

@@ -110,3 +110,15 @@ def test_evaluations_of_runs_on_other_versions_of_the_synonyms_are_told_apart(db
     old.version, old.recipe, new.lexicon_version = "0.1.0", {"lexicon": "wordnet"}, "abc"
     evaluations = [start_evaluation(run=run, victim="imdb-cnn") for run in (old, new)]
     assert "These runs used different versions of the bundled synonyms: 0.1.0 and abc." in differences(evaluations)
+
+
+def test_an_evaluation_names_its_victim_once(db, settings, work_jobs):
+    settings.VICTIMS = {"mine": BY_GOOD}
+    first = start_evaluation(run=imported(), victim="mine")
+    work_jobs()
+    first.refresh_from_db()
+    second = start_evaluation(run=first, victim="imdb-cnn")
+    assert (second.name, second.method) == ("log, evaluated on imdb-cnn", "log (made for bert)")
+    assert second.conditions == "imported; 6 texts"
+    second.name = "log, evaluated on imdb-cnn-2"
+    assert second.conditions == "evaluated on imdb-cnn; imported; 6 texts"
