@@ -2,8 +2,8 @@
 
 from annotation.analysis.schema import Report, all_comparisons
 from annotation.reports.captions import differences_caption, figures_caption, length_limit
-from annotation.reports.latex import latex_tables
 from annotation.reports.result_tables import by_measure, by_method, differences, paper_columns
+from attacks.formats.latex import latex_tables
 from attacks.formats.text_table import escape_markdown
 from attacks.formats.writers import write_csv
 

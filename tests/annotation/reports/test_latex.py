@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.reports.latex import latex_tables
 from annotation.reports.studies import study_report
 from annotation.reports.typesetting import latex
+from attacks.formats.latex import latex_tables
 from attacks.formats.text_table import TextTable
 from tests.annotation.answered import answered_study
 from tests.system.servers import program
