@@ -13,6 +13,7 @@ from annotation.reports.typesetting import FORMATS
 from attacks.formats import writers
 from attacks.formats.charts.canvas import Chart
 from attacks.services.exports import CutShort, Export, RowStream
+from attacks.services.paper_tables import PAPER_FORMATS, PaperTable
 
 
 def require_format(extension: str, formats: Collection[str]) -> None:
@@ -23,6 +24,11 @@ def require_format(extension: str, formats: Collection[str]) -> None:
 def download(export: Export, name: str) -> StreamingHttpResponse:
     disposition = f'attachment; filename="{slugify(name) or "export"}.{export.extension}"'
     return StreamingHttpResponse(export.blocks, export.content_type, headers={"Content-Disposition": disposition})
+
+
+def paper_table_file(table: PaperTable, name: str, extension: str) -> StreamingHttpResponse:
+    require_format(extension, PAPER_FORMATS)
+    return download(table.export(extension), name)
 
 
 def study_file(study: Study, name: str, export: Export) -> StreamingHttpResponse:

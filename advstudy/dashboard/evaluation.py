@@ -12,9 +12,8 @@ from django.urls import path, reverse
 from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import described_choices, errors_into, option_field
 from advstudy.dashboard.pages import with_ticked_runs
-from advstudy.downloads import download, require_format
+from advstudy.downloads import paper_table_file
 from attacks.engine.metrics.registry import DEFAULT_METRICS, METRICS
-from attacks.formats.writers import FORMATS
 from attacks.models import UNFINISHED, Run
 from attacks.services import catalogue
 from attacks.services.measuring import start_measuring
@@ -25,7 +24,7 @@ from attacks.services.transfer import (
     start_evaluation,
     start_transfer,
     transfer_cells,
-    transfer_rows,
+    transfer_table,
     victims_tried,
 )
 
@@ -91,8 +90,7 @@ def run_transfer(request: HttpRequest, runs: list[Run]) -> HttpResponseBase:
             return redirect(reverse("dashboard:run_transfer", query=query))
     cells = transfer_cells(runs, victims)
     if extension := request.GET.get("download"):
-        require_format(extension, FORMATS)
-        return download(transfer_rows(cells).export(extension), "transfer")
+        return paper_table_file(transfer_table(cells), "transfer", extension)
     context = {
         "form": form,
         "runs": runs,

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils.text import capfirst
@@ -9,11 +9,12 @@ from django.utils.text import capfirst
 from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import errors_into, option_field
 from advstudy.dashboard.pages import confirm_deletion
+from advstudy.downloads import paper_table_file
 from annotation.models import State, Study
 from annotation.reports.exports import validated_variants
 from attacks.models import UNFINISHED, Dataset, Hardening, Run, Status, TrainedVictim
 from attacks.services import catalogue
-from attacks.services.defence import defence_notes, defence_report
+from attacks.services.defence import defence_notes, defence_report, defence_table
 from attacks.services.victims import HARDENING_OPTIONS, delete_victim, start_training
 
 
@@ -71,9 +72,11 @@ def victim_new(request: HttpRequest) -> HttpResponse:
 
 
 @reader
-def victim_hardening(request: HttpRequest, pk: int) -> HttpResponse:
+def victim_hardening(request: HttpRequest, pk: int) -> HttpResponseBase:
     hardening = get_object_or_404(Hardening.objects.select_related("victim").defer("victim__weights"), victim=pk)
     report = defence_report(hardening)
+    if extension := request.GET.get("download"):
+        return paper_table_file(defence_table(report), f"{report['hardened']} hardening", extension)
     context = {
         "report": report,
         "rows": [(each["title"], [each["before"], each["after"]]) for each in report["attacks"]],

@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models.functions import Length
+from django.utils.text import capfirst
 
+from attacks.engine.metrics.placement import PLACEMENT_FIGURES
 from attacks.engine.metrics.summary import RunSummary
 from attacks.formats.charts import plots
 from attacks.formats.charts.canvas import Chart, series_colour
-from attacks.formats.figures import PERCENT, Interval
+from attacks.formats.figures import PERCENT, POINTS, UNKNOWN, Interval, Unit, score_unit
 from attacks.formats.text_table import TextTable
 from attacks.models import Outcome, Run, Status
 from attacks.services.comparability import differences
+from attacks.services.exports import RowStream
+from attacks.services.paper_tables import PaperTable
 from attacks.services.scores import MetricRow, metric_rows
 from attacks.services.summaries import summarise
 
@@ -29,6 +34,13 @@ class RunComparison:
     metrics: list[MetricRow]
 
 
+class _Measure(NamedTuple):
+    name: str
+    unit: Unit
+    figures: list[Interval]  # run by run
+    about: str = ""
+
+
 def compare_runs(runs: Sequence[Run]) -> RunComparison:
     rows = list(summarise(runs).items())
     names = [run.method for run in runs]
@@ -41,10 +53,70 @@ def compare_runs(runs: Sequence[Run]) -> RunComparison:
     return RunComparison(rows, differences(runs), {chart.name: chart for chart in charts}, names, metric_rows(runs))
 
 
+def comparison_table(comparison: RunComparison) -> PaperTable:
+    """A run to a row when typeset, and otherwise a figure to a row."""
+    measures = _measures([summary for _, summary in comparison.rows], comparison.metrics)
+    cells = [
+        [
+            name,
+            *(
+                "–" if each.figures[at]["mean"] is None else each.unit.show_interval(each.figures[at])
+                for each in measures
+            ),
+        ]
+        for at, name in enumerate(comparison.names)
+    ]
+    caption = [
+        "The success rate is a share of the texts that the victim gets right, and queries are a mean over those.",
+        "The other figures are means over the successful examples. Brackets hold 95% intervals.",
+        *(f"{name}: {run.conditions}." for name, (run, _) in zip(comparison.names, comparison.rows, strict=True)),
+        *(f"{metric.name}: {metric.about}." for metric in comparison.metrics),
+        *comparison.warnings,
+    ]
+    rows = (
+        (
+            run.name,
+            run.method,
+            run.victim,
+            run.status,
+            each.name,
+            each.about,
+            figure["mean"],
+            figure["low"],
+            figure["high"],
+        )
+        for each in measures
+        for (run, _), figure in zip(comparison.rows, each.figures, strict=True)
+        if figure["mean"] is not None
+    )
+    columns = ["run", "method", "victim", "status", "measure", "about", "value", "low", "high"]
+    return PaperTable(TextTable(["Run", *(each.name for each in measures)], cells), caption, RowStream(columns, rows))
+
+
+def _measures(summaries: Sequence[RunSummary], metrics: Sequence[MetricRow]) -> list[_Measure]:
+    def means(field: str) -> list[Interval]:
+        return [Interval(mean=getattr(summary, f"mean_{field}"), low=None, high=None) for summary in summaries]
+
+    measures = [
+        _Measure("Success rate", PERCENT, list(map(_success_rate, summaries))),
+        _Measure("Words changed", PERCENT, means("edit_rate")),
+        _Measure("Queries", POINTS._replace(decimals=0), means("queries")),
+        *(_Measure(capfirst(about.short_title), POINTS, means(name)) for name, about in PLACEMENT_FIGURES.items()),
+    ]
+    for metric in metrics:
+        scores = [each or UNKNOWN for each in metric.summaries]
+        measures.append(_Measure(metric.name, score_unit(each["mean"] for each in scores), scores, metric.about))
+    return measures
+
+
+def _success_rate(summary: RunSummary) -> Interval:
+    return Interval(mean=summary.success_rate, low=summary.success_low, high=summary.success_high)
+
+
 def _success_chart(names: Sequence[str], summaries: Sequence[RunSummary]) -> Chart:
     rows = [
-        plots.PlotRow(name, series_colour(index), Interval(mean=s.success_rate, low=s.success_low, high=s.success_high))
-        for index, (name, s) in enumerate(zip(names, summaries, strict=True))
+        plots.PlotRow(name, series_colour(index), _success_rate(summary))
+        for index, (name, summary) in enumerate(zip(names, summaries, strict=True))
     ]
     cells = [[row.label, PERCENT.show(row.estimate["mean"]), PERCENT.show_range(row.estimate)] for row in rows]
     table = TextTable(["Run", "Success rate", "95% interval"], cells)

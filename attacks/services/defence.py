@@ -6,6 +6,8 @@ from attacks.engine.metrics.intervals import paired_change
 from attacks.formats.figures import PERCENT, Interval, Share, share_of, show_share
 from attacks.formats.text_table import TextTable
 from attacks.models import Hardening, Status
+from attacks.services.exports import RowStream
+from attacks.services.paper_tables import PaperTable
 from attacks.services.summaries import summarise
 
 
@@ -81,12 +83,30 @@ def defence_notes(report: DefenceReport) -> list[str]:
     return notes
 
 
-def describe_defence(report: DefenceReport) -> str:
-    def shown(attack: FreshAttack | None) -> str:
-        return show_share(attack["success"] if attack else None)
-
-    rows = [
-        ["Clean accuracy", show_share(report["accuracy_before"]), show_share(report["accuracy_after"])],
-        *([f"Success of {each['title']}", shown(each["before"]), shown(each["after"])] for each in report["attacks"]),
-    ]
-    return "\n".join([TextTable(["", report["plain"], report["hardened"]], rows).plain(), *defence_notes(report)])
+def defence_table(report: DefenceReport) -> PaperTable:
+    victims = report["plain"], report["hardened"]
+    shares: dict[str, list[Share | None]] = {"Clean accuracy": [report["accuracy_before"], report["accuracy_after"]]}
+    for each in report["attacks"]:
+        shares[f"Success of {each['title']}"] = [
+            run["success"] if run else None for run in (each["before"], each["after"])
+        ]
+    worded = TextTable(
+        ["With 95% intervals", *victims], [[name, *map(show_share, pair)] for name, pair in shares.items()]
+    )
+    rows = (
+        (
+            name,
+            victim,
+            victim == report["hardened"],
+            share["mean"],
+            share["low"],
+            share["high"],
+            share["count"],
+            share["of"],
+        )
+        for name, pair in shares.items()
+        for victim, share in zip(victims, pair, strict=True)
+        if share
+    )
+    columns = ["measure", "victim", "hardened", "value", "low", "high", "count", "out_of"]
+    return PaperTable(worded, defence_notes(report), RowStream(columns, rows))

@@ -20,6 +20,7 @@ from attacks.services.comparability import synonyms_version
 from attacks.services.exports import RowStream
 from attacks.services.feasibility import check_evaluation
 from attacks.services.imports.examples import UNNAMED_VICTIM
+from attacks.services.paper_tables import PaperTable
 from attacks.services.runs import unused_name
 
 MOST_VICTIMS = 20
@@ -134,12 +135,17 @@ def victims_tried(runs: Sequence[Run]) -> list[str]:
     return list(dict.fromkeys(Run.objects.filter(source__in=runs).order_by("pk").values_list("victim", flat=True)))
 
 
-def transfer_table(cells: Sequence[TransferCell]) -> TextTable:
+def transfer_table(cells: Sequence[TransferCell]) -> PaperTable:
     rows = [[each["name"], each["victim"], show_share(each["transfer"]), show_share(each["success"])] for each in cells]
-    return TextTable(["Run", "Victim", "Transfer rate (95% interval)", "Success rate (95% interval)"], rows)
+    header = ["Run", "Victim", "Transfer rate (95% interval)", "Success rate (95% interval)"]
+    caption = [
+        *(f"The {rate} rate is a share of {whole}." for rate, whole in RATES.items()),
+        *(f"{cell['name']} on {cell['victim']}: {note}" for cell in cells for note in cell["notes"]),
+    ]
+    return PaperTable(TextTable(header, rows), caption, _rate_rows(cells), names=2)
 
 
-def transfer_rows(cells: Sequence[TransferCell]) -> RowStream:
+def _rate_rows(cells: Sequence[TransferCell]) -> RowStream:
     """A row for each rate that is known, which says what it is a share of."""
     columns = ["run", "made_against", "victim", "rate", "value", "low", "high", "fooled", "out_of", "share_of", "notes"]
     rows = (

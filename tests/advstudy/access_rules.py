@@ -55,6 +55,7 @@ RULES = {
         start-me start-catalogue job-list job-detail dataset-list dataset-detail text-list text-export
         victim-list victim-detail run-list run-detail example-list example-export
         victim-hardening evaluation-compare evaluation-transfer-table evaluation-transfer-file
+        victim-hardening-file evaluation-compare-file
         study-list study-detail study-plan study-progress study_volunteer-list volunteer-detail
         study_answer-list study_answer-export answer-list answer-export item-list item-export
         result-results result-validated result-table result-paragraph result-archive

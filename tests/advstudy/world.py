@@ -133,6 +133,7 @@ class World:
         query = {
             **{f"dashboard:run_{page}": ticked for page in ("compare", "measure", "transfer")},
             **{f"api:evaluation-{name}": listed for name in ("compare", "chart", "transfer-table", "transfer-file")},
+            "api:evaluation-compare-file": listed,
             "dashboard:results_answers": "?texts=on",
             "api:result-survey": "?split=group",
             "dashboard:results": "?split=group",
@@ -143,6 +144,7 @@ class World:
         for part in {"format", "extension"}.intersection(url.parts):
             offered = ["csv", "tex", "md"] if "table" in url.route else ["csv", "json", "jsonl"]
             offered += ["textattack"] * ("runs/<" in url.route)
+            offered += ["tex"] * url.name.endswith(("compare-file", "transfer-file", "hardening-file"))
             formats = [{part: extension} for extension in offered]
         return [reverse(url.name, kwargs=parts | chosen) + query for chosen in formats]
 

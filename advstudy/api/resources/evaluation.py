@@ -15,12 +15,13 @@ from advstudy.api.resources.jobs import JobSerializer, accepted
 from advstudy.api.resources.run_options import option_field
 from advstudy.api.resources.runs import RunSerializer
 from advstudy.api.schema import example_body
-from advstudy.downloads import chart_export, download
+from advstudy.downloads import chart_export, download, paper_table_file
 from attacks.models import Run
 from attacks.services import transfer
 from attacks.services.comparability import differences
-from attacks.services.comparison import MOST_RUNS, compare_runs, edits_by_tenth
+from attacks.services.comparison import MOST_RUNS, compare_runs, comparison_table, edits_by_tenth
 from attacks.services.measuring import start_measuring
+from attacks.services.paper_tables import PAPER_FORMATS
 from attacks.services.run_options import SAMPLE_OPTIONS
 from attacks.services.scores import MetricSummary, summarise_metrics
 
@@ -77,6 +78,7 @@ class EvaluationViewSet(StrictViewSet):
     query_serializers = {
         "compare": RunsQuery,
         "chart": RunsQuery,
+        "compare_file": RunsQuery,
         "transfer_table": TransferQuery,
         "transfer_file": TransferQuery,
     }
@@ -92,6 +94,12 @@ class EvaluationViewSet(StrictViewSet):
         """Read runs side by side, with their metrics and all that makes them unlike."""
         runs = self.query["runs"]
         return Response({"runs": MeasuredRunSerializer(runs, many=True).data, "warnings": differences(runs)})
+
+    @extend_schema("export_comparison", responses={200: None})
+    @action(detail=False, url_path="compare.<slug:extension>", formats=PAPER_FORMATS)
+    def compare_file(self, request: Request, extension: str) -> StreamingHttpResponse:
+        """Download the table of runs side by side, with their metrics: as LaTeX, or with a row for each figure."""
+        return paper_table_file(comparison_table(compare_runs(self.query["runs"])), "comparison", extension)
 
     @extend_schema("export_comparison_chart", responses={(200, "image/svg+xml"): bytes})
     @action(detail=False, url_path="compare/<slug:name>.svg")
@@ -130,10 +138,10 @@ class EvaluationViewSet(StrictViewSet):
         return Response({"cells": self._cells(self.body["runs"], self.body["victims"])}, 202)
 
     @extend_schema("export_transfer", responses={200: None})
-    @action(detail=False, url_path="transfer.<slug:extension>")
+    @action(detail=False, url_path="transfer.<slug:extension>", formats=PAPER_FORMATS)
     def transfer_file(self, request: Request, extension: str) -> StreamingHttpResponse:
-        """Download a transfer table, with a row for each rate."""
-        return download(transfer.transfer_rows(self._cells(**self.query)).export(extension), "transfer")
+        """Download a transfer table: as LaTeX, or with a row for each rate."""
+        return paper_table_file(transfer.transfer_table(self._cells(**self.query)), "transfer", extension)
 
     def _cells(self, runs: list[Run], victims: Any = ()) -> list[transfer.TransferCell]:
         return transfer.transfer_cells(runs, victims or transfer.victims_tried(runs))

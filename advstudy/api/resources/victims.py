@@ -1,3 +1,4 @@
+from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,12 +12,14 @@ from advstudy.api.inputs import reference
 from advstudy.api.resources.jobs import JobSerializer, accepted
 from advstudy.api.resources.run_options import option_field
 from advstudy.api.schema import example_body
+from advstudy.downloads import paper_table_file
 from annotation.models import Study
 from annotation.reports.exports import validated_variants
 from attacks.engine.recipes import SEED
 from attacks.models import Dataset, Hardening, Run, TrainedVictim
 from attacks.services import victims
-from attacks.services.defence import DefenceReport, defence_report
+from attacks.services.defence import DefenceReport, defence_report, defence_table
+from attacks.services.paper_tables import PAPER_FORMATS
 
 
 class VictimSerializer(ReadOnlySerializer):
@@ -63,6 +66,13 @@ class VictimViewSet(ListModelMixin, RetrieveModelMixin, DestroyModelMixin, Stric
     def hardening(self, request: Request, name: str) -> Response:
         """Read a hardened victim's accuracy and the success of fresh attacks, before and after."""
         return Response(defence_report(get_object_or_404(Hardening, victim=self.get_object())))
+
+    @extend_schema("export_hardening", responses={200: None})
+    @action(detail=True, url_path="hardening.<slug:extension>", formats=PAPER_FORMATS)
+    def hardening_file(self, request: Request, name: str, extension: str) -> StreamingHttpResponse:
+        """Download the table of before and after: as LaTeX, or with a row for each figure."""
+        report = defence_report(get_object_or_404(Hardening, victim=self.get_object()))
+        return paper_table_file(defence_table(report), f"{name} hardening", extension)
 
     def perform_destroy(self, instance: TrainedVictim) -> None:
         victims.delete_victim(instance)

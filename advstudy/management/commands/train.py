@@ -8,7 +8,7 @@ from attacks.management import base
 from attacks.management.completing import complete_job, complete_runs
 from attacks.models import Hardening, TrainedVictim
 from attacks.services.datasets import dataset_named
-from attacks.services.defence import defence_report, describe_defence
+from attacks.services.defence import defence_report, defence_table
 from attacks.services.runs import run_named
 from attacks.services.victims import HARDENING_OPTIONS, start_training
 
@@ -53,4 +53,4 @@ class Command(base.Command):
         verdict = f"Trained {result['name']}. It gets {result['accuracy']:.1%} of the held-out texts right."
         if TrainedVictim.objects.defer("weights").get(name=result["name"]).only_guesses:
             verdict += " Guessing does about as well: give it thousands of texts, or starting --vectors."
-        return f"{verdict}\n{describe_defence(result['hardening'])}" if "hardening" in result else verdict
+        return f"{verdict}\n{defence_table(result['hardening']).plain()}" if "hardening" in result else verdict

@@ -1,4 +1,6 @@
 from annotation.models import Kind
+from attacks.models import TrainedVictim
+from tests.advstudy.world import content_of
 from tests.annotation.factories import answer, arrive, good_choice, make_runs, open_study
 
 
@@ -19,6 +21,12 @@ def test_runs_are_measured_evaluated_and_compared(api, work_jobs):
     [cell] = api.get("runs/transfer", runs=first)["cells"]
     assert cell["success"]["of"] == summary["successful"] + summary["failed"] > 0
     assert api.get("runs/transfer.csv", runs=f"{first},{second}").count(b"\r\n") == 5
+    assert api.get("runs/transfer.tex", runs=f"{first},{second}").count(b"\\tabularnewline") == 3
+
+    rows = {(row["run"], row["measure"]): row for row in api.get("runs/compare.json", runs=f"{first},{second}")}
+    assert rows[measured["name"], "edit-distance"]["value"] == sum(distances) / 6
+    assert rows[other["name"], "Success rate"]["low"] == other["summary"]["success_low"]
+    assert (other["name"], "edit-distance") not in rows
 
 
 def test_only_what_is_on_offer_may_be_named(api):
@@ -47,3 +55,16 @@ def test_a_victim_is_hardened_on_a_studys_validated_examples(api, researcher, wo
     page = researcher.get(f"/admin/jobs/{job['id']}/", follow=True).text
     assert f"{report['accuracy_after']['count']} of 8" in page
     assert "which it was not trained against" in page
+    rows = api.get("victims/hard/hardening.json")
+    assert [(row["hardened"], row["value"]) for row in rows[:2]] == [
+        (False, report["accuracy_before"]["mean"]),
+        (True, report["accuracy_after"]["mean"]),
+    ]
+    typeset = api.get("victims/hard/hardening.tex")
+    assert f"{report['accuracy_after']['count']} of 8".encode() in typeset and len(rows) == 6
+    assert (
+        content_of(
+            researcher.get(f"/admin/victims/{TrainedVictim.objects.get(name='hard').pk}/hardening/?download=tex")
+        )
+        == typeset
+    )

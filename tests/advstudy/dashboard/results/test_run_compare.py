@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from attacks.models import Run
 from attacks.services.imports.examples import import_examples
+from tests.advstudy.world import content_of
 
 pytestmark = pytest.mark.django_db
 WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -34,6 +35,14 @@ def test_runs_on_different_victims_are_never_compared_without_saying_so(reader):
     assert (
         "different victims (cnn, bert)" in compare(reader, run_changing("one", "cnn"), run_changing("two", "bert")).text
     )
+
+
+def test_the_table_for_a_paper_carries_the_warnings_and_no_rate_that_is_unknown(reader):
+    runs = run_changing("one", "cnn"), run_changing("two", "bert")
+    assert "download=tex" in compare(reader, *runs).text
+    typeset = content_of(compare(reader, *runs, download="tex")).decode()
+    assert "different victims (cnn, bert)" in typeset and r"one & \centering -- & \centering 5.9\%" in typeset
+    assert compare(reader, *runs, download="doc").status_code == 404
 
 
 def test_a_victim_trained_again_under_its_old_name_is_another_victim(reader):
