@@ -17,6 +17,7 @@ _VERBS = {"retrieve": "read", "create": "create", "partial_update": "edit", "des
 _SUCCESSES = {202: "The job, which may be done already."}
 _OPEN_ROWS = (ItemRow,)  # which gain keys for a study's own questions and metrics
 _FILE = {"type": "string", "format": "binary"}
+ROWS = {"type": "array", "items": {"type": "object"}}  # the response of a table's file, as JSON
 
 
 class StrictSchema(AutoSchema):

@@ -26,7 +26,7 @@ def test_a_name_that_cannot_be_used_is_refused_before_training(dataset, name, me
 
 @pytest.mark.parametrize("option", ["--harden-from-run=", "--harden-from-study="])
 def test_an_empty_name_to_harden_from_does_not_train_a_plain_victim(dataset, option):
-    with pytest.raises(CommandError, match="Name one of these|no study"):
+    with pytest.raises(CommandError, match=r"Name one of these|no study"):
         call_command("train", "reviews", "--name=hard", option)
 
 

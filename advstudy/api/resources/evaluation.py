@@ -14,7 +14,7 @@ from advstudy.api.inputs import CommaSeparated, reference
 from advstudy.api.resources.jobs import JobSerializer, accepted
 from advstudy.api.resources.run_options import option_field
 from advstudy.api.resources.runs import RunSerializer
-from advstudy.api.schema import example_body
+from advstudy.api.schema import ROWS, example_body
 from advstudy.downloads import chart_export, download, paper_table_file
 from attacks.models import Run
 from attacks.services import transfer
@@ -95,7 +95,7 @@ class EvaluationViewSet(StrictViewSet):
         runs = self.query["runs"]
         return Response({"runs": MeasuredRunSerializer(runs, many=True).data, "warnings": differences(runs)})
 
-    @extend_schema("export_comparison", responses={200: None})
+    @extend_schema("export_comparison", responses={200: ROWS})
     @action(detail=False, url_path="compare.<slug:extension>", formats=PAPER_FORMATS)
     def compare_file(self, request: Request, extension: str) -> StreamingHttpResponse:
         """Download the table of runs side by side, with their metrics: as LaTeX, or with a row for each figure."""
@@ -137,7 +137,7 @@ class EvaluationViewSet(StrictViewSet):
         transfer.start_transfer(**self.body)
         return Response({"cells": self._cells(self.body["runs"], self.body["victims"])}, 202)
 
-    @extend_schema("export_transfer", responses={200: None})
+    @extend_schema("export_transfer", responses={200: ROWS})
     @action(detail=False, url_path="transfer.<slug:extension>", formats=PAPER_FORMATS)
     def transfer_file(self, request: Request, extension: str) -> StreamingHttpResponse:
         """Download a transfer table: as LaTeX, or with a row for each rate."""

@@ -11,7 +11,7 @@ from advstudy.api.base import ReadOnlySerializer, StrictViewSet
 from advstudy.api.inputs import reference
 from advstudy.api.resources.jobs import JobSerializer, accepted
 from advstudy.api.resources.run_options import option_field
-from advstudy.api.schema import example_body
+from advstudy.api.schema import ROWS, example_body
 from advstudy.downloads import paper_table_file
 from annotation.models import Study
 from annotation.reports.exports import validated_variants
@@ -67,7 +67,7 @@ class VictimViewSet(ListModelMixin, RetrieveModelMixin, DestroyModelMixin, Stric
         """Read a hardened victim's accuracy and the success of fresh attacks, before and after."""
         return Response(defence_report(get_object_or_404(Hardening, victim=self.get_object())))
 
-    @extend_schema("export_hardening", responses={200: None})
+    @extend_schema("export_hardening", responses={200: ROWS})
     @action(detail=True, url_path="hardening.<slug:extension>", formats=PAPER_FORMATS)
     def hardening_file(self, request: Request, name: str, extension: str) -> StreamingHttpResponse:
         """Download the table of before and after: as LaTeX, or with a row for each figure."""
