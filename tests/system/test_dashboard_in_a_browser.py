@@ -12,10 +12,18 @@ from tests.annotation.pages import Page
 from tests.samples import as_csv, reviews
 from tests.system.installation import migrated
 
+NEVER_ASKED = """[remote]
+url = "http://127.0.0.1/classify"
+request = { text = "{text}" }
+classes = ["neg", "pos"]
+"""
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with migrated(tmp_path_factory.mktemp("dashboard")) as site:
+        (endpoints := site.folder / "endpoints.toml").write_text(NEVER_ASKED)
+        site.environment["ADVSTUDY_ENDPOINTS"] = str(endpoints)
         site.address = site.serve("--workers", 0)
         (path := site.folder / "reviews.csv").write_bytes(as_csv(reviews(30)))
         site.json("import_texts", path, "--name", "reviews")
