@@ -65,5 +65,9 @@ def share_of(count: int, of: int) -> Share:
     return Share(count=count, of=of, mean=count / of if of else None, low=low, high=high)
 
 
+def numbers_of(interval: Interval) -> tuple[float | None, float | None, float | None]:
+    return interval["mean"], interval["low"], interval["high"]
+
+
 def show_share(share: Share | None) -> str:
     return f"{PERCENT.show_interval(share)}, {share['count']:,} of {share['of']:,}" if share else "–"

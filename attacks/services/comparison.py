@@ -12,7 +12,7 @@ from attacks.engine.metrics.placement import PLACEMENT_FIGURES
 from attacks.engine.metrics.summary import RunSummary
 from attacks.formats.charts import plots
 from attacks.formats.charts.canvas import Chart, series_colour
-from attacks.formats.figures import PERCENT, POINTS, UNKNOWN, Interval, Unit, score_unit
+from attacks.formats.figures import PERCENT, POINTS, UNKNOWN, Interval, Unit, numbers_of, score_unit
 from attacks.formats.text_table import TextTable
 from attacks.models import Outcome, Run, Status
 from attacks.services.comparability import differences
@@ -40,6 +40,9 @@ class _Measure(NamedTuple):
     figures: list[Interval]  # run by run
     about: str = ""
 
+    def shown(self, at: int) -> str:
+        return "–" if self.figures[at]["mean"] is None else self.unit.show_interval(self.figures[at])
+
 
 def compare_runs(runs: Sequence[Run]) -> RunComparison:
     rows = list(summarise(runs).items())
@@ -56,41 +59,27 @@ def compare_runs(runs: Sequence[Run]) -> RunComparison:
 def comparison_table(comparison: RunComparison) -> PaperTable:
     """A run to a row when typeset, and otherwise a figure to a row."""
     measures = _measures([summary for _, summary in comparison.rows], comparison.metrics)
-    cells = [
-        [
-            name,
-            *(
-                "–" if each.figures[at]["mean"] is None else each.unit.show_interval(each.figures[at])
-                for each in measures
-            ),
-        ]
-        for at, name in enumerate(comparison.names)
-    ]
+    cells = [[name, *(each.shown(at) for each in measures)] for at, name in enumerate(comparison.names)]
+    runs = [run for run, _ in comparison.rows]
     caption = [
         "The success rate is a share of the texts that the victim gets right, and queries are a mean over those.",
         "The other figures are means over the successful examples. Brackets hold 95% intervals.",
-        *(f"{name}: {run.conditions}." for name, (run, _) in zip(comparison.names, comparison.rows, strict=True)),
+        *map(_described, comparison.names, runs),
         *(f"{metric.name}: {metric.about}." for metric in comparison.metrics),
         *comparison.warnings,
     ]
     rows = (
-        (
-            run.name,
-            run.method,
-            run.victim,
-            run.status,
-            each.name,
-            each.about,
-            figure["mean"],
-            figure["low"],
-            figure["high"],
-        )
+        (run.name, run.method, run.victim, run.status, each.name, each.about, *numbers_of(figure))
         for each in measures
-        for (run, _), figure in zip(comparison.rows, each.figures, strict=True)
+        for run, figure in zip(runs, each.figures, strict=True)
         if figure["mean"] is not None
     )
     columns = ["run", "method", "victim", "status", "measure", "about", "value", "low", "high"]
     return PaperTable(TextTable(["Run", *(each.name for each in measures)], cells), caption, RowStream(columns, rows))
+
+
+def _described(name: str, run: Run) -> str:
+    return f"{name}{'' if name == run.name else f' is the run “{run}”'}: {run.conditions}."
 
 
 def _measures(summaries: Sequence[RunSummary], metrics: Sequence[MetricRow]) -> list[_Measure]:

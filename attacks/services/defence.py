@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from attacks.engine.metrics.intervals import paired_change
-from attacks.formats.figures import PERCENT, Interval, Share, share_of, show_share
+from attacks.formats.figures import PERCENT, Interval, Share, numbers_of, share_of, show_share
 from attacks.formats.text_table import TextTable
 from attacks.models import Hardening, Status
 from attacks.services.exports import RowStream
@@ -71,7 +71,7 @@ def defence_report(hardening: Hardening) -> DefenceReport:
 
 def defence_notes(report: DefenceReport) -> list[str]:
     change = report["accuracy_change"]
-    mean, low, high = (PERCENT.show_gap(each) for each in (change["mean"], change["low"], change["high"]))
+    mean, low, high = (PERCENT.show_gap(each) for each in numbers_of(change))
     notes = [
         f"A copy of {report['plain']} was hardened on {report['variants']:,} variants from {report['hardened_on']}, "
         f"with the seed {report['seed']}.",
@@ -87,23 +87,12 @@ def defence_table(report: DefenceReport) -> PaperTable:
     victims = report["plain"], report["hardened"]
     shares: dict[str, list[Share | None]] = {"Clean accuracy": [report["accuracy_before"], report["accuracy_after"]]}
     for each in report["attacks"]:
-        shares[f"Success of {each['title']}"] = [
-            run["success"] if run else None for run in (each["before"], each["after"])
-        ]
-    worded = TextTable(
-        ["With 95% intervals", *victims], [[name, *map(show_share, pair)] for name, pair in shares.items()]
-    )
+        attacks = each["before"], each["after"]
+        shares[f"Success of {each['title']}"] = [attack["success"] if attack else None for attack in attacks]
+    cells = [[name, *map(show_share, pair)] for name, pair in shares.items()]
+    worded = TextTable(["With 95% intervals", *victims], cells)
     rows = (
-        (
-            name,
-            victim,
-            victim == report["hardened"],
-            share["mean"],
-            share["low"],
-            share["high"],
-            share["count"],
-            share["of"],
-        )
+        (name, victim, victim == report["hardened"], *numbers_of(share), share["count"], share["of"])
         for name, pair in shares.items()
         for victim, share in zip(victims, pair, strict=True)
         if share

@@ -9,7 +9,7 @@ import numpy as np
 from django.db import transaction
 
 from attacks.errors import InputError
-from attacks.formats.figures import Share, share_of, show_share
+from attacks.formats.figures import Share, numbers_of, share_of, show_share
 from attacks.formats.text_table import TextTable
 from attacks.formats.uniform import TextForm
 from attacks.jobs import queue
@@ -151,7 +151,7 @@ def _rate_rows(cells: Sequence[TransferCell]) -> RowStream:
     rows = (
         (
             *(cell["name"], cell["made_against"], cell["victim"], rate),
-            *(share["mean"], share["low"], share["high"], share["count"], share["of"]),
+            *(*numbers_of(share), share["count"], share["of"]),
             *(RATES[rate], " ".join(cell["notes"])),
         )
         for cell in cells
