@@ -33,7 +33,7 @@ class RunForm(forms.Form):
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="Methods that need more than the victim gives are greyed out. A function or an endpoint starts with "
-        "hybrid, which suits any, until a run has shown that it gives scores.",
+        "hybrid, which suits any. If it gives scores, best-first needs far fewer queries.",
     )
 
     def __init__(self, data: Any, *, dataset: Dataset | None, texts_of: Run | None, like: Run | None) -> None:

@@ -44,6 +44,6 @@ def _more_freedom(recipe: Mapping[str, Any]) -> Iterator[str]:
     if recipe["method"] in METHODS and METHODS[recipe["method"]].published:
         return  # it takes no other edits or preset
     if "names" in PRESETS[recipe["preset"]].constraints:
-        yield "the loose preset, since this one protects names, and takes a headline’s capitalised words for names"
+        yield "the loose preset (this one protects names, which a headline’s capitalised words are taken for)"
     if unused := [kind for kind in _STRONGEST_EDITS if kind not in recipe["edits"]]:
         yield f"{unused[0]} as a further kind of edit"
