@@ -3,9 +3,11 @@
 from typing import TypedDict
 
 from attacks.engine.metrics.intervals import paired_change
-from attacks.formats.figures import PERCENT, Interval, Share, share_of, show_share
+from attacks.formats.figures import PERCENT, Interval, Share, numbers_of, share_of, show_share
 from attacks.formats.text_table import TextTable
 from attacks.models import Hardening, Status
+from attacks.services.exports import RowStream
+from attacks.services.paper_tables import PaperTable
 from attacks.services.summaries import summarise
 
 
@@ -69,7 +71,7 @@ def defence_report(hardening: Hardening) -> DefenceReport:
 
 def defence_notes(report: DefenceReport) -> list[str]:
     change = report["accuracy_change"]
-    mean, low, high = (PERCENT.show_gap(each) for each in (change["mean"], change["low"], change["high"]))
+    mean, low, high = (PERCENT.show_gap(each) for each in numbers_of(change))
     notes = [
         f"A copy of {report['plain']} was hardened on {report['variants']:,} variants from {report['hardened_on']}, "
         f"with the seed {report['seed']}.",
@@ -81,12 +83,19 @@ def defence_notes(report: DefenceReport) -> list[str]:
     return notes
 
 
-def describe_defence(report: DefenceReport) -> str:
-    def shown(attack: FreshAttack | None) -> str:
-        return show_share(attack["success"] if attack else None)
-
-    rows = [
-        ["Clean accuracy", show_share(report["accuracy_before"]), show_share(report["accuracy_after"])],
-        *([f"Success of {each['title']}", shown(each["before"]), shown(each["after"])] for each in report["attacks"]),
-    ]
-    return "\n".join([TextTable(["", report["plain"], report["hardened"]], rows).plain(), *defence_notes(report)])
+def defence_table(report: DefenceReport) -> PaperTable:
+    victims = report["plain"], report["hardened"]
+    shares: dict[str, list[Share | None]] = {"Clean accuracy": [report["accuracy_before"], report["accuracy_after"]]}
+    for each in report["attacks"]:
+        attacks = each["before"], each["after"]
+        shares[f"Success of {each['title']}"] = [attack["success"] if attack else None for attack in attacks]
+    cells = [[name, *map(show_share, pair)] for name, pair in shares.items()]
+    worded = TextTable(["With 95% intervals", *victims], cells)
+    rows = (
+        (name, victim, victim == report["hardened"], *numbers_of(share), share["count"], share["of"])
+        for name, pair in shares.items()
+        for victim, share in zip(victims, pair, strict=True)
+        if share
+    )
+    columns = ["measure", "victim", "hardened", "value", "low", "high", "count", "out_of"]
+    return PaperTable(worded, defence_notes(report), RowStream(columns, rows))

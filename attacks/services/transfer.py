@@ -9,20 +9,23 @@ import numpy as np
 from django.db import transaction
 
 from attacks.errors import InputError
-from attacks.formats.figures import Share, share_of, show_share
+from attacks.formats.figures import Share, numbers_of, share_of, show_share
 from attacks.formats.text_table import TextTable
 from attacks.formats.uniform import TextForm
 from attacks.jobs import queue
 from attacks.models import JobGroup, Outcome, Run, Status, TrainedVictim
 from attacks.services import catalogue
 from attacks.services.columns import Columns, whole_numbers
+from attacks.services.comparability import synonyms_version
 from attacks.services.exports import RowStream
 from attacks.services.feasibility import check_evaluation
 from attacks.services.imports.examples import UNNAMED_VICTIM
+from attacks.services.paper_tables import PaperTable
 from attacks.services.runs import unused_name
 
 MOST_VICTIMS = 20
 _INHERITED = ("dataset", "recipe", "size", "successes_only", *TextForm._fields)
+_EVALUATED_ON, _MADE_FOR = ", evaluated on ", " (made for "  # said once, even of an evaluation that is evaluated
 # Each rate, and what it is a share of.
 RATES = {
     "transfer": "the run’s successful variants whose original this victim gets right",
@@ -64,11 +67,11 @@ def start_evaluation(*, run: Run, victim: str, class_map: Mapping[str, str] = {}
         raise InputError(f"The run “{run}” has no variants to evaluate.", "runs")
     if not from_shell:
         catalogue.require(victim, catalogue.victims(), "victim")
-    is_same = victim == run.victim or run.victim.startswith(UNNAMED_VICTIM)
+    keeps_method = victim == run.victim or run.victim.startswith(UNNAMED_VICTIM) or _MADE_FOR in run.method
     evaluation = Run(
-        name=unused_name(f"{run.name[:120]}, evaluated on {victim}"),
+        name=unused_name(f"{run.name.partition(_EVALUATED_ON)[0][:120]}{_EVALUATED_ON}{victim}"),
         # Or a study would report it as an attack on this victim.
-        method=run.method if is_same else f"{run.method} (made for {run.victim})"[:100],
+        method=run.method if keeps_method else f"{run.method}{_MADE_FOR}{run.victim})"[:100],
         victim=victim,
         source=run,
         pairs_from=run.name,
@@ -76,6 +79,7 @@ def start_evaluation(*, run: Run, victim: str, class_map: Mapping[str, str] = {}
         include_training_texts=True,
         job_group=JobGroup.objects.create(kind="run", attended=from_shell, local=victim not in catalogue.victims()),
         version=version("advstudy"),
+        lexicon_version=synonyms_version(run),
         **{name: getattr(run, name) for name in _INHERITED},
     )
     if run.imported:
@@ -133,18 +137,23 @@ def victims_tried(runs: Sequence[Run]) -> list[str]:
     return list(dict.fromkeys(Run.objects.filter(source__in=runs).order_by("pk").values_list("victim", flat=True)))
 
 
-def transfer_table(cells: Sequence[TransferCell]) -> TextTable:
+def transfer_table(cells: Sequence[TransferCell]) -> PaperTable:
     rows = [[each["name"], each["victim"], show_share(each["transfer"]), show_share(each["success"])] for each in cells]
-    return TextTable(["Run", "Victim", "Transfer rate (95% interval)", "Success rate (95% interval)"], rows)
+    header = ["Run", "Victim", "Transfer rate (95% interval)", "Success rate (95% interval)"]
+    caption = [
+        *(f"The {rate} rate is a share of {whole}." for rate, whole in RATES.items()),
+        *(f"{cell['name']} on {cell['victim']}: {note}" for cell in cells for note in cell["notes"]),
+    ]
+    return PaperTable(TextTable(header, rows), caption, _rate_rows(cells), names=2)
 
 
-def transfer_rows(cells: Sequence[TransferCell]) -> RowStream:
+def _rate_rows(cells: Sequence[TransferCell]) -> RowStream:
     """A row for each rate that is known, which says what it is a share of."""
     columns = ["run", "made_against", "victim", "rate", "value", "low", "high", "fooled", "out_of", "share_of", "notes"]
     rows = (
         (
             *(cell["name"], cell["made_against"], cell["victim"], rate),
-            *(share["mean"], share["low"], share["high"], share["count"], share["of"]),
+            *(*numbers_of(share), share["count"], share["of"]),
             *(RATES[rate], " ".join(cell["notes"])),
         )
         for cell in cells

@@ -24,6 +24,12 @@ def test_a_name_that_cannot_be_used_is_refused_before_training(dataset, name, me
         call_command("train", "reviews", f"--name={name}")
 
 
+@pytest.mark.parametrize("option", ["--harden-from-run=", "--harden-from-study="])
+def test_an_empty_name_to_harden_from_does_not_train_a_plain_victim(dataset, option):
+    with pytest.raises(CommandError, match=r"Name one of these|no study"):
+        call_command("train", "reviews", "--name=hard", option)
+
+
 def train(capsys, *arguments):
     call_command("train", "reviews", "--json", *map(str, arguments))
     return json.loads(capsys.readouterr().out)
@@ -37,6 +43,7 @@ def test_hardening_keeps_the_split_and_attacks_both_victims_afresh(dataset, caps
     runs = [Run.objects.get(pk=each[when]["run"]) for each in report["attacks"] for when in ("before", "after")]
     assert [run.victim_fingerprint for run in runs] == [plain.fingerprint, hardened.fingerprint] * 2
     assert [run.recipe["lexicon"] == "victim" for run in runs] == [False, False, True, True]
+    assert runs[-1].name == "best-first against hard, with the victim lexicon"
     assert {(run.status, run.training_texts_left_out) for run in runs} == {(Status.DONE, 32)}
 
 

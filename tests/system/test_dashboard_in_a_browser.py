@@ -12,10 +12,18 @@ from tests.annotation.pages import Page
 from tests.samples import as_csv, reviews
 from tests.system.installation import migrated
 
+NEVER_ASKED = """[remote]
+url = "http://127.0.0.1/classify"
+request = { text = "{text}" }
+classes = ["neg", "pos"]
+"""
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with migrated(tmp_path_factory.mktemp("dashboard")) as site:
+        (endpoints := site.folder / "endpoints.toml").write_text(NEVER_ASKED)
+        site.environment["ADVSTUDY_ENDPOINTS"] = str(endpoints)
         site.address = site.serve("--workers", 0)
         (path := site.folder / "reviews.csv").write_bytes(as_csv(reviews(30)))
         site.json("import_texts", path, "--name", "reviews")
@@ -133,6 +141,20 @@ def test_attack_again_keeps_the_settings_and_the_runs_can_be_told_apart(site, si
     expect(page.get_by_role("rowheader", name=re.compile("Lucky seven.*seed 7"))).to_be_visible()
     expect(page.get_by_role("rowheader", name=re.compile("greedy on.*seed 8"))).to_be_visible()
     assert site.query("SELECT name FROM attacks_run GROUP BY name HAVING count(*) > 1") == []
+
+
+def test_the_ticked_methods_follow_the_victim_and_keep_the_users_own(sign_in):
+    def ticked_for(victim):
+        page.get_by_label("Victim", exact=True).select_option(victim)
+        return [box.get_attribute("value") for box in page.locator("[name=methods]:checked").all()]
+
+    page = sign_in()
+    page.goto("/admin/runs/new/")
+    assert ticked_for("remote") == ["hybrid"]
+    expect(page.locator("[name=methods][value=cv]")).to_be_disabled()
+    assert ticked_for("imdb-cnn") == ["greedy", "global", "cv"]
+    page.locator("[name=methods][value=pwws]").check()
+    assert ticked_for("remote") == ["greedy", "pwws"]
 
 
 def test_the_page_of_a_run_that_is_deleted_says_so(sign_in):

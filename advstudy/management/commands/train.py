@@ -8,7 +8,7 @@ from attacks.management import base
 from attacks.management.completing import complete_job, complete_runs
 from attacks.models import Hardening, TrainedVictim
 from attacks.services.datasets import dataset_named
-from attacks.services.defence import defence_report, describe_defence
+from attacks.services.defence import defence_report, defence_table
 from attacks.services.runs import run_named
 from attacks.services.victims import HARDENING_OPTIONS, start_training
 
@@ -31,11 +31,11 @@ class Command(base.Command):
         )
 
     def run(self, **options: Any) -> dict[str, Any]:
-        study = options["harden_from_study"] and study_named(options["harden_from_study"])
+        run, study = options["harden_from_run"], options["harden_from_study"]
         job = start_training(
             dataset=dataset_named(options["dataset"]),
-            harden_from_run=options["harden_from_run"] and run_named(options["harden_from_run"]),
-            variants=validated_variants(study) if study else None,
+            harden_from_run=None if run is None else run_named(run),
+            variants=None if study is None else validated_variants(study_named(study)),
             from_shell=True,
             **{key: options[key] for key in ("name", "vectors", "epochs", "seed", *HARDENING_OPTIONS)},
         )
@@ -53,4 +53,4 @@ class Command(base.Command):
         verdict = f"Trained {result['name']}. It gets {result['accuracy']:.1%} of the held-out texts right."
         if TrainedVictim.objects.defer("weights").get(name=result["name"]).only_guesses:
             verdict += " Guessing does about as well: give it thousands of texts, or starting --vectors."
-        return f"{verdict}\n{describe_defence(result['hardening'])}" if "hardening" in result else verdict
+        return f"{verdict}\n{defence_table(result['hardening']).plain()}" if "hardening" in result else verdict

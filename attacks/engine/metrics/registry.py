@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from attacks.engine.needs import Need, transformers
-from attacks.engine.options import LARGEST
+from attacks.engine.options import LARGEST, Parameter
 from attacks.engine.plugins import is_plugin, resolve
 from attacks.engine.resources import HUB_MODELS
-from attacks.engine.search.methods import Parameter
 from attacks.errors import InputError
 
 
@@ -59,6 +58,7 @@ METRICS = {
         needs=(transformers,),
     ),
 }
+DEFAULT_METRICS = [name for name, metric in METRICS.items() if not metric.model]  # no download starts unasked
 ANY_THRESHOLD = Parameter(0.0, "The metric’s threshold.", -math.inf, math.inf)
 
 
