@@ -21,9 +21,12 @@ LONGEST = {"key": 40, "wording": 20_000, "title": 60, "instructions": 20_000, "p
 LONGEST_OPTION = 100
 MOST_OWN_QUESTIONS = 40
 FIRST_OWN_CODE = 100
+RESERVED_KEYS = (
+    *("new", "validated", "ratings", "progress", "check", "practice"),  # pages, charts and rows go by these
+    *("na", "nan", "null"),  # in a file of answers, these mean a missing cell
+)
 
 _KEY = re.compile(r"[a-z][a-z0-9_]*")
-_RESERVED = ("new", "validated", "ratings", "progress", "check", "practice")  # pages, charts and rows go by these
 _ENUMS: dict[str, type[StrEnum]] = {"shows": Shows, "role": QuestionRole, "when": SurveyTime}
 
 
@@ -57,9 +60,9 @@ def define(given: Mapping[str, Any], code: int) -> QuestionSpec:
     definition = definition_of(KINDS["text"](key="", code=code, wording="")) | {"kind": ""} | dict(given)
     _check_shapes(definition)
     question = restore(definition | {"options": [option.strip() for option in definition["options"]]}, code)
-    if not _KEY.fullmatch(question.key) or question.key in _RESERVED:
+    if not _KEY.fullmatch(question.key) or question.key in RESERVED_KEYS:
         raise InputError(
-            f"A key is a small letter, then small letters, digits or underscores, and not {', '.join(_RESERVED)}.",
+            f"A key is a small letter, then small letters, digits or underscores, and not {', '.join(RESERVED_KEYS)}.",
             "key",
         )
     if not question.wording.strip():

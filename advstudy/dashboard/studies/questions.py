@@ -14,7 +14,7 @@ from annotation.models import Study
 from annotation.models.validators import MOST_PER_ANNOTATOR
 from annotation.questions import KINDS
 from annotation.questions.base import QuestionSpec, Shows, SurveyTime
-from annotation.questions.definitions import FIELDS, LONGEST, define, definition_of
+from annotation.questions.definitions import FIELDS, LONGEST, RESERVED_KEYS, define, definition_of
 from annotation.questions.measures import QuestionRole
 from annotation.questions.ready_made import READY_MADE
 from annotation.services.progress import texts_given
@@ -103,7 +103,7 @@ class QuestionForm(forms.Form):
         words = slugify(self.cleaned_data["title"] or self.cleaned_data["wording"]).split("-")[:4]
         stem = "_".join(words)[:30].lstrip("0123456789_") or "question"
         keys = (f"{stem}_{number}" if number > 1 else stem for number in range(1, 100))
-        return next(key for key in keys if not self._study.question(key))
+        return next(key for key in keys if key not in RESERVED_KEYS and not self._study.question(key))
 
 
 def listed_questions(study: Study) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from annotation.analysis.files import analyse_file
+from annotation.analysis.values import MISSING
 from annotation.models import Kind
 from annotation.questions import KINDS
 from annotation.questions.base import Shown
@@ -58,6 +59,12 @@ def test_the_tests_design_has_every_kind():
 def test_a_question_that_cannot_be_asked_is_refused(change, complaint):
     with pytest.raises((InputError, ValidationError), match=complaint):
         draft(own_questions=[RATING | change]).clean()
+
+
+@pytest.mark.parametrize("key", sorted(MISSING))
+def test_no_key_reads_as_a_missing_cell_in_a_file_of_answers(key):
+    with pytest.raises(InputError, match="A key is"):
+        define(RATING | {"key": key}, 100)
 
 
 def test_blind_pages_come_before_pairs_and_highlights_come_last():

@@ -294,3 +294,10 @@ def test_a_question_that_the_study_cannot_do_without_stays_and_the_page_says_why
 
     assert reason in researcher.post(url("question_remove", study.pk, "mine"), follow=True).text
     assert Study.objects.get().question("mine")
+
+
+@pytest.mark.parametrize(("wording", "key"), [("N/A?", "na_2"), ("Progress?", "progress_2")])
+def test_a_key_that_is_made_from_the_question_is_never_a_reserved_one(researcher, wording, key):
+    question = {"wording": wording, "kind": "text", "place": "after", "role": "none"}
+    researcher.post(url("question_new", make_draft().pk), question)
+    assert Study.objects.get().question(key)
