@@ -58,9 +58,13 @@ class SimulatedRaters:
 
 
 def _binomial_quantile(trials: int, chance: float, quantile: float) -> int:
+    if chance in (0, 1):
+        return trials if chance else 0
     below = 0.0
     for successes in range(trials):
-        below += math.comb(trials, successes) * chance**successes * (1 - chance) ** (trials - successes)
+        # In logarithms, since from about a thousand trials the number of ways is too large for a float.
+        ways = math.lgamma(trials + 1) - math.lgamma(successes + 1) - math.lgamma(trials - successes + 1)
+        below += math.exp(ways + successes * math.log(chance) + (trials - successes) * math.log1p(-chance))
         if quantile <= below:
             return successes
     return trials

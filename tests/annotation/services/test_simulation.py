@@ -32,6 +32,12 @@ def test_the_crowds_long_run_mean_is_the_true_effect(task, mean):
     assert fmean(values) == pytest.approx(mean, abs=0.02 * math.sqrt(scale.width))  # four standard errors
 
 
+@pytest.mark.parametrize("mean", [0, 0.3, 1])
+def test_the_crowd_draws_from_any_number_of_changed_words(mean):
+    crowd = SimulatedRaters({LINEUP.key: {"cv": mean}}, seed=0)
+    assert crowd.draw(LINEUP, rater=1, source=1, method="cv")(5000) == pytest.approx(5000 * mean, rel=0.1)
+
+
 def test_a_simulation_fills_a_marked_copy_by_the_rules_and_leaves_the_study_alone(db, client, monkeypatch):
     monkeypatch.setattr("annotation.services.simulation.DROP_OUT", 0.3)  # so that someone leaves, whatever the seed
     study = open_study()
