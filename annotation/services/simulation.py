@@ -1,7 +1,6 @@
 """Sending made-up volunteers, with known true effects, through a copy of a study."""
 
 import time
-from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import count
 from random import Random
@@ -24,8 +23,8 @@ from attacks.errors import InputError
 from attacks.jobs import queue
 from attacks.jobs.leases import Lease
 from attacks.models import Job
+from attacks.progress import ReportProgress
 
-ArrivalReport = Callable[[int, int], None]  # takes the volunteers so far, and those planned
 DROP_OUT = 0.1
 CARELESS = 0.05
 MINUTES_BETWEEN_ARRIVALS = 4
@@ -33,7 +32,7 @@ ARRIVALS_WITHOUT_PAUSE = 30
 
 
 def simulate(
-    study: Study, *, effects: dict[str, list[float]] | None = None, seed: int = 0, report: ArrivalReport | None = None
+    study: Study, *, effects: dict[str, list[float]] | None = None, seed: int = 0, report: ReportProgress | None = None
 ) -> Study:
     """Returns the copy, filled and closed. `effects` maps a task to each method's true value, in the runs' order."""
     copy = _simulated_copy(study, effects or {}, seed)
@@ -69,7 +68,7 @@ def _simulated_copy(study: Study, effects: dict[str, list[float]], seed: int) ->
     return copy
 
 
-def _fill(study: Study, report: ArrivalReport) -> None:
+def _fill(study: Study, report: ReportProgress) -> None:
     assert study.simulation is not None
     if not study.launched and launch(study, wait=True):
         raise InputError("The simulated copy could not be launched.")
