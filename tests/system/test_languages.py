@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from annotation.services.studies import close
 from tests.annotation.catalogues import marked_strings
-from tests.annotation.factories import make_dataset, make_run, open_study
+from tests.annotation.factories import make_dataset, make_run, make_runs, open_study
 from tests.system.test_own_questions import audit
 from tests.system.test_volunteering import settled
 
@@ -18,6 +18,15 @@ WORDS_ON_THE_PAGE = """() => [
   document.title, document.body.textContent,
   ...[...document.querySelectorAll("body *")].flatMap((each) => [each.ariaLabel, ...Object.values(each.dataset)]),
 ].join(" ")"""
+BROKEN_WORDS = """() => [...document.querySelectorAll(".options span")].flatMap((span) => {
+  span.style.hyphens = "manual"; // as in a browser without the language's dictionary
+  return [...span.textContent.matchAll(/\\p{L}+/gu)].filter(({ 0: word, index }) => {
+    const range = new Range();
+    range.setStart(span.firstChild, index);
+    range.setEnd(span.firstChild, index + word.length);
+    return range.getClientRects().length > 1;
+  }).map(([word]) => word);
+})"""
 SURVEY = [
     {"key": "vertrauen", "kind": "slider", "wording": "Vertrauen Sie uns?", "options": ["Nein", "Ja"], "shows": "none"},
     {"key": "kommentar", "kind": "text", "wording": "Noch etwas?", "shows": "none"},
@@ -87,6 +96,24 @@ def test_a_german_study_has_no_english_on_any_page(browser, live_server, width):
         page.goto(link)
         expect(page.get_by_role("heading", name="Diese Studie ist beendet")).to_be_visible()
         assert_german(page)
+
+
+@pytest.mark.parametrize("width", [320, 390, 1280])
+def test_an_option_breaks_inside_a_word_only_if_that_is_wider_than_the_page(browser, live_server, width):
+    options = ["Wirtschaft", "Wissenschaft & Technik", "Tippfehler", "Unwahrscheinlich", "Welt"]
+    own = [
+        {"key": kind, "kind": kind, "wording": "Was?", "options": options + more, "page": "similarity", "shows": "both"}
+        for kind, more in {"choice": [], "rating": [], "checklist": ["W" * 100]}.items()
+    ]
+    study = open_study(make_runs(20), language="de", own_questions=own, per_volunteer={"similarity": 3}, practice=False)
+    with browser.new_context(viewport={"width": width, "height": 740}) as context:
+        page = context.new_page()
+        page.goto(f"{live_server.url}/s/{study.token}/")
+        page.get_by_role("button", name="Ich willige").click()
+        page.get_by_role("button", name="Beginnen").click()
+        expect(page.get_by_role("button", name="Weiter")).to_be_visible()
+        assert page.evaluate(BROKEN_WORDS) == ["W" * 100]
+        assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_a_right_to_left_text_starts_on_the_right_though_it_begins_with_a_latin_name(browser, live_server):
