@@ -28,6 +28,18 @@ _FORMER_INSTRUCTIONS = {
     "similarity": "You will see two versions of a text. Read both, and rate how close they are in meaning, from 1 to 5."
     "\n\nJudge what the texts say, not how many words differ. One word can change everything, or nothing.",
 }
+# Later defaults, which are untrue of texts that a model wrote. Launched studies still need their translations.
+_INSTRUCTIONS_ABOUT_PEOPLES_TEXTS = {
+    "lineup": gettext_noop(
+        "You will read texts one at a time. Some are just as a person wrote them. In others, a computer has "
+        "changed something.\n\nSay whether you think each one was modified. People make mistakes too, so go by "
+        "your best guess."
+    ),
+    "pair": gettext_noop(
+        "You will see two versions of a text. A person wrote one. A computer made the other from it."
+        "\n\nPick the one that you think was modified. If you cannot tell, guess."
+    ),
+}
 
 
 class StudyLanguage(models.TextChoices):
@@ -90,7 +102,8 @@ def renewed(text: str) -> str:
     """Puts today's default wording in the place of an earlier version's, and keeps what the researcher added to it."""
     with override(StudyLanguage.ENGLISH):
         successors = {_FORMER_OPENING_OF_CONSENT: default_consent().split("\n\n")[0]}
-    successors |= {former: READY_MADE[key].instructions for key, former in _FORMER_INSTRUCTIONS.items()}
+    for instructions in _FORMER_INSTRUCTIONS, _INSTRUCTIONS_ABOUT_PEOPLES_TEXTS:
+        successors |= {former: READY_MADE[key].instructions for key, former in instructions.items()}
     for former, todays in successors.items():
         text = text.replace(former, todays)
     return text

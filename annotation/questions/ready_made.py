@@ -70,9 +70,8 @@ _LINEUP = Choice(
     role=QuestionRole.DETECTION,
     wording=_("Has a computer modified this text?"),
     instructions=_(
-        "You will read texts one at a time. Some are just as a person wrote them. In others, a computer has "
-        "changed something.\n\nSay whether you think each one was modified. People make mistakes too, so go by "
-        "your best guess."
+        "You will read texts one at a time. Some are untouched. In others, a computer has changed something.\n\n"
+        "Say whether you think each one was modified. Untouched texts can have mistakes too, so go by your best guess."
     ),
     options=(_("No, it is untouched"), _("Yes, it is modified")),
     preset=Preset(
@@ -129,7 +128,7 @@ _PAIR = Choice(
     role=QuestionRole.DETECTION,
     wording=_("Which text has a computer modified?"),
     instructions=_(
-        "You will see two versions of a text. A person wrote one. A computer made the other from it."
+        "You will see two versions of a text. One is the original. A computer made the other from it."
         "\n\nPick the one that you think was modified. If you cannot tell, guess."
     ),
     options=SIDES,

@@ -129,3 +129,14 @@ def test_error_pages_are_in_the_studys_language_and_the_next_request_is_not(visi
     assert "Aquí no hay nada" in visitor().client.get("/s/unknown/", headers={"Accept-Language": "es-MX"}).text
     assert get_language() == settings.LANGUAGE_CODE
     assert '<html lang="en">' in person.client.get("/").text
+
+
+def test_no_default_says_who_wrote_the_texts_but_a_launched_study_keeps_its_words_and_their_translation(visitor):
+    former = (
+        "You will see two versions of a text. A person wrote one. A computer made the other from it.\n\n"
+        "Pick the one that you think was modified. If you cannot tell, guess."
+    )
+    study = open_study(language="de", per_volunteer={"pair": 3}, task_instructions={"pair": former})
+
+    assert "ein Mensch geschrieben" in visitor().consent(f"/s/{study.token}/").html
+    assert "person wrote" not in " ".join(copy_study(study).task_instructions.values())
