@@ -106,8 +106,11 @@ def _shows_more_than_the_last(study: Study, task: Task) -> bool:
 
 def _instructions(questions: Sequence[QuestionSpec]) -> str:
     """Ready-made instructions may open with the same sentence, which a shared page says only once."""
-    first, *others = dict.fromkeys(_(question.instructions or question.wording) for question in questions)
-    opening = first.partition(". ")[0] + ". "
+    first, *others = dict.fromkeys(
+        _(question.instructions) or _("You will be asked: “%(question)s”") % {"question": _(question.wording)}
+        for question in questions
+    )
+    opening = _(questions[0].instructions).partition(". ")[0] + ". "
     return "\n\n".join([first, *(text.removeprefix(opening) for text in others)])
 
 

@@ -140,3 +140,14 @@ def test_no_default_says_who_wrote_the_texts_but_a_launched_study_keeps_its_word
 
     assert "ein Mensch geschrieben" in visitor().consent(f"/s/{study.token}/").html
     assert "person wrote" not in " ".join(copy_study(study).task_instructions.values())
+
+
+def test_a_question_without_instructions_is_announced_and_not_put_before_there_is_a_text(visitor):
+    rating = {"kind": "rating", "options": ["Nie", "Immer"]}
+    own = [rating | {"key": "a", "wording": "Lesen Sie. Zu 100 % wahr?"}]
+    own += [rating | {"key": "b", "wording": "Lesen Sie. Gut?", "page": "a"}]
+    study = open_study(language="de", own_questions=own, per_volunteer={"a": 3})
+
+    page = visitor().consent(f"/s/{study.token}/").html
+
+    assert re.findall("Sie werden gefragt: „(.*?)“", page) == [question["wording"] for question in own]
