@@ -6,7 +6,7 @@ They rate meaning last, and may then meet a source in several variants. Before t
 from collections import Counter
 from itertools import cycle, islice
 
-from annotation.design.layout import Quotas, StudyLayout, ask_less, versions_shown
+from annotation.design.layout import Quotas, StudyLayout, versions_shown
 from annotation.design.sampling import Sampler, VariantRow, Version
 from annotation.models import Study
 from annotation.models.validators import MOST_PER_ANNOTATOR
@@ -17,16 +17,21 @@ from attacks.errors import InputError
 
 def lay_out_for_experts(study: Study, per_annotator: dict[Task, int], sampler: Sampler) -> StudyLayout:
     once = {task: count for task, count in per_annotator.items() if not study.may_repeat_sources(task)}
-    if (asked := sum(once.values())) > sampler.most_shared_rows:
-        raise InputError(
-            f"Each annotator is to judge {asked:,} texts from different sources before the ratings, but only "
-            f"{sampler.most_shared_rows:,} that every method flipped are left. {ask_less(once)}"
-        )
+    # Where sources run short the longest task gives way, so that a short one keeps its round of the versions.
+    for _ in range(sum(once.values()) - sampler.most_shared_rows):
+        once[max(once, key=once.__getitem__)] -= 1
     quotas: Quotas = {}
-    unused = iter(sampler.rows(asked, other_percent=0))
+    unused = iter(sampler.rows(sum(once.values()), other_percent=0))
     # Validity needs labels for the variants that are rated, and those are the first rows.
     for task in sorted(once, key=lambda task: not task.with_role(QuestionRole.LABEL)):
-        quotas[task] = _each_source_once(study, task, list(islice(unused, once[task])))
+        rows = list(islice(unused, once[task]))
+        quotas[task] = _each_source_once(study, task, rows) if rows else Counter()
+        if quotas[task].total() < len(study.annotators):
+            raise InputError(
+                f"{task.short_title} has too few texts to show every method equally often. Raise its count."
+                if len(rows) == per_annotator[task]
+                else f"{_few_sources(sampler)}, too few for {task.short_title}. Leave a task out, or attack more texts."
+            )
     for task in per_annotator.keys() - once.keys():
         quotas[task] = _every_variant(study, task, sampler)
 
@@ -40,10 +45,22 @@ def lay_out_for_experts(study: Study, per_annotator: dict[Task, int], sampler: S
     return layout
 
 
+def notes_on_blind_tasks(study: Study, per_annotator: dict[Task, int], sampler: Sampler) -> list[str]:
+    once = {task: count for task, count in per_annotator.items() if not study.may_repeat_sources(task)}
+    if (asked := sum(once.values())) <= sampler.most_shared_rows:
+        return []
+    tasks = " and ".join(task.short_title for task in once)
+    return [f"{_few_sources(sampler)}, so each annotator gets at most that many texts in {tasks}, and not {asked:,}."]
+
+
+def _few_sources(sampler: Sampler) -> str:
+    return f"The sources that {sampler.those_sharing} flipped come to only {sampler.most_shared_rows:,}"
+
+
 def _every_variant(study: Study, task: Task, sampler: Sampler) -> Counter[Version]:
     most = sampler.row_count(study.texts_per_method) if study.other_percent else sampler.most_shared_rows
     if not most:
-        raise InputError("No source that every method flipped is left.")
+        raise InputError(f"No source that {sampler.those_sharing} flipped is left.")
     rows = sampler.rows(min(most, study.texts_per_method or most), other_percent=study.other_percent)
     rows = sampler.with_scarce_texts(rows)
     common = len(rows) * study.overlap_percent // 100
@@ -66,6 +83,4 @@ def _each_source_once(study: Study, task: Task, rows: list[VariantRow]) -> Count
         # Only whole rounds of the versions, so that no method has more answers than another.
         for row, turn in zip(seats[: len(seats) // round_length * round_length], cycle(range(round_length))):
             quotas[versions_shown(task, row, 0)[turn]] += answers
-    if quotas.total() < annotators:
-        raise InputError(f"{task.short_title} needs at least {round_length} texts for each annotator.")
     return quotas

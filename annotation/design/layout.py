@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain, cycle, islice, zip_longest
 
@@ -42,7 +42,7 @@ def lay_out(study: Study, per_volunteer: Counts, sampler: Sampler) -> StudyLayou
     # Rows that lack a method are used only where the study's size calls for them.
     most_rows = sampler.most_shared_rows if only_shared else max(row_count, sampler.most_whole_rows)
     if not most_rows:
-        which = "every method" if only_shared else f"“{sampler.scarcest}”"
+        which = sampler.those_sharing if only_shared else f"“{sampler.scarcest}”"
         raise InputError(f"No source that {which} flipped is left, once each check has taken one.")
     row_count = min(row_count, most_rows)
     if row_count * sampler.methods * study.answers_per_item > MOST_PLACES:
@@ -103,10 +103,6 @@ def _each_source_once(
     shortened = rows_by_task | {task: min(rows, unlabelled) for task, rows in for_others.items()}
     options = [layout, arranged(without_overlap, rows_by_task), arranged(without_overlap, shortened)]
     return max(options, key=lambda option: option.places / option.volunteers)
-
-
-def ask_less(tasks: Iterable[Task]) -> str:
-    return f"Lower the count for {' or '.join(task.short_title for task in tasks)}, or attack more texts first."
 
 
 def _gives_validity(task: Task) -> bool:
@@ -182,7 +178,8 @@ def _every_variant(study: Study, per_volunteer: Counts, sampler: Sampler, row_co
     if sum(blind.values()) > sampler.most_shared_rows:
         raise InputError(
             f"Each volunteer is to judge {sum(blind.values())} texts from different sources before the ratings, but "
-            f"only {sampler.most_shared_rows} that every method flipped are left. {ask_less(blind)}"
+            f"only {sampler.most_shared_rows} that {sampler.those_sharing} flipped are left. "
+            f"Lower the count for {' or '.join(task.short_title for task in blind)}, or attack more texts first."
         )
     volunteers = study.answers_per_item
     rows = sampler.rows(min(sampler.most_shared_rows, row_count + sum(blind.values())), other_percent=0)

@@ -11,7 +11,7 @@ import numpy as np
 from annotation.design.appearance import common_form
 from annotation.design.attempts import Attempt, among
 from annotation.design.earlier_waves import EarlierWaves
-from annotation.design.expert_layout import lay_out_for_experts
+from annotation.design.expert_layout import lay_out_for_experts, notes_on_blind_tasks
 from annotation.design.layout import Counts, StudyLayout
 from annotation.design.precision import QuestionPlan, question_plans, validated_margin
 from annotation.design.sampling import Sampler, Version
@@ -141,6 +141,7 @@ def plan_study(study: Study, runs: list[Run] | None = None, *, first: int | None
     timing = Timing(study, attacks, counts, [(task, source) for _, task, source in sourced])
     if study.annotators:
         layout = lay_out_for_experts(study, counts, sampler)
+        notes += notes_on_blind_tasks(study, counts, sampler)
     else:
         fitted, layout = timing.fit(counts, sampler)
         notes += _notes_on_size(study, fitted, layout)

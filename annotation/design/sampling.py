@@ -42,6 +42,8 @@ class Sampler:
         self.methods = len(attacks)
         ample = {number: attack for number, attack in enumerate(attacks) if not attack.scarce}
         self.scarcest = min((attack.method for attack in ample.values()), key=lambda method: method.successful)
+        apart = " and ".join(f"“{attack.method}”" for attack in attacks if attack.scarce)
+        self.those_sharing = f"every method except {apart}" if apart else "every method"
         sources = all_sources(attacks)
         order = list(range(len(sources)))
         Random(seed).shuffle(order)

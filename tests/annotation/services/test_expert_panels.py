@@ -17,7 +17,7 @@ from annotation.services.corrections import correct, correctable_steps
 from annotation.services.progress import tally
 from annotation.services.simulation import simulate
 from attacks.errors import InputError
-from tests.annotation.factories import annotators_of, answer, current_step, make_draft, make_runs, open_panel
+from tests.annotation.factories import annotators_of, answer, current_step, make_draft, make_run, make_runs, open_panel
 from tests.annotation.tasks import LINEUP, SIMILARITY
 
 pytestmark = [pytest.mark.django_db, pytest.mark.database]
@@ -41,6 +41,28 @@ def test_any_panel_is_dealt_even_lists_with_its_overlap_and_no_blind_source_twic
             for task in study.tasks:
                 counts = [sum(card[:2] == (task.code, method) for card in hand) for method in range(3)]
                 assert max(counts) - min(counts) <= 1
+
+
+@pytest.mark.parametrize("sources", [52, 17, 6])
+def test_the_template_shrinks_to_the_sources_that_there_are_and_says_so(sources):
+    runs = make_runs(sources, success=1)
+    runs.append(make_run(runs[0].dataset, "weak", ["Another text.", *[None] * (sources - 1)]))
+
+    plan = plan_study(make_draft(runs, "experts"))
+
+    assert f"every method except “weak” flipped come to only {sources}, so" in " ".join(plan.notes)
+    for hand in StudyBuilder(plan).hands():
+        blind = [card.source for card in hand if card.task != SIMILARITY.code]
+        assert sources - 4 <= len(blind) == len(set(blind)) <= sources
+
+
+@pytest.mark.parametrize(
+    ("sources", "counts", "reason"),
+    [(1, {"lineup": 36, "label": 24}, "only 1, too few for"), (30, {"lineup": 1}, "Raise its count")],
+)
+def test_a_task_that_cannot_show_every_method_is_refused(sources, counts, reason):
+    with pytest.raises(InputError, match=reason):
+        plan_study(make_draft(make_runs(sources, success=1), "experts", per_volunteer=counts))
 
 
 def test_three_people_each_get_300_texts_of_each_of_three_methods():
