@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import cycle, islice
 
 import numpy as np
+from django.template.defaultfilters import pluralize
 
 from annotation.design.appearance import common_form
 from annotation.design.attempts import Attempt, among
@@ -14,7 +15,8 @@ from annotation.design.earlier_waves import EarlierWaves
 from annotation.design.expert_layout import lay_out_for_experts, notes_on_blind_tasks
 from annotation.design.layout import Counts, StudyLayout
 from annotation.design.precision import QuestionPlan, question_plans, validated_margin
-from annotation.design.sampling import Sampler, Version
+from annotation.design.sampling import EVEN_ENOUGH, Sampler, Version
+from annotation.design.shares import Share, share_of
 from annotation.design.successes import StudiedAttack, all_sources, read_attacks, success_on
 from annotation.design.timing import Timing
 from annotation.models import Kind, Method, Study
@@ -62,6 +64,15 @@ class Plan:
     @cached_property
     def questions(self) -> list[QuestionPlan]:
         return question_plans(self.layout, self.attacks, comparisons=self.comparisons)
+
+    @cached_property
+    def shares(self) -> dict[Task, Share]:
+        return {
+            task: share_of(
+                quotas.total(), self.volunteers, (n for text, n in quotas.items() if text.method is not None)
+            )
+            for task, quotas in self.layout.quotas.items()
+        }
 
     @cached_property
     def validated_margin(self) -> float | None:
@@ -135,7 +146,8 @@ def plan_study(study: Study, runs: list[Run] | None = None, *, first: int | None
     checks += [
         (Kind.IDENTICAL, task) for task in counts if task.with_role(QuestionRole.MEANING)
     ] * study.identical_pairs
-    sampler = Sampler(earlier.on_offer(attacks), checks=len(checks), seed=study.seed, first=earlier.shared_sources())
+    on_offer = earlier.on_offer(attacks)
+    sampler = Sampler(on_offer, checks=len(checks), seed=study.seed, first=earlier.shared_sources())
     # With too few sources for the checks, the layout refuses.
     sourced = [(kind, task, source) for (kind, task), source in zip(checks, sampler.for_checks, strict=False)]
     timing = Timing(study, attacks, counts, [(task, source) for _, task, source in sourced])
@@ -146,7 +158,7 @@ def plan_study(study: Study, runs: list[Run] | None = None, *, first: int | None
         fitted, layout = timing.fit(counts, sampler)
         notes += _notes_on_size(study, fitted, layout)
     plan = Plan(study, attacks, layout, sourced, labels, form, max_words, timing, notes)
-    notes += _notes_on_length(plan) + _notes_on_short_methods(attacks, layout)
+    notes += _notes_on_length(plan) + _notes_on_short_methods(on_offer, layout)
     if few := [part.question.name for part in plan.questions if part.measure and part.pooled]:
         notes.append(
             f"{', '.join(few)}: two methods share fewer than {LEAST_SHARED_SOURCES} sources here, so the results "
@@ -199,14 +211,18 @@ def _notes_on_questions(study: Study, tasks: list[Task]) -> list[str]:
 
 def _notes_on_short_methods(attacks: list[StudiedAttack], layout: StudyLayout) -> list[str]:
     by_task = [Counter(version.method for version in quotas) for quotas in layout.quotas.values()]
-    texts = [max(tally[method] for tally in by_task) for method in range(len(attacks))]
     apart = " It is judged on its own sources, with a wide interval, and the gaps above are for the other methods."
-    return [
-        f"“{attack.method}” has few successes, so it gets {count:,} of {max(texts):,} texts."
-        + (apart if attack.scarce else "")
-        for attack, count in zip(attacks, texts, strict=True)
-        if count < max(texts) or attack.scarce
-    ]
+    notes, most = [], layout.texts_per_method
+    for method, attack in enumerate(attacks):
+        texts, successes = max(tally[method] for tally in by_task), len(attack.successes)
+        short = texts < EVEN_ENOUGH * most
+        if short or attack.scarce:
+            notes.append(
+                f"“{attack.method}” has only {successes:,} success{pluralize(successes, 'es')} to draw on"
+                + (f", so it gets {texts:,} text{pluralize(texts)} and not {most:,}." if short else ".")
+                + (apart if attack.scarce else "")
+            )
+    return notes
 
 
 def _notes_on_length(plan: Plan) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from annotation.design.layout import StudyLayout
 from annotation.design.sampling import Version
+from annotation.design.shares import texts_each
 from annotation.design.successes import StudiedAttack
 from annotation.questions.base import QuestionSpec
 from annotation.questions.measures import Measure, QuestionRole
@@ -27,6 +28,10 @@ class QuestionPlan:
     compared: StudySize  # for the two methods that share least
     pooled: bool  # those two share too few sources, and will be compared on all their texts
     detectable: float | None = None  # the smallest difference between two methods that is found four times in five
+
+    @property
+    def texts_each(self) -> str:
+        return texts_each(self.per_volunteer)
 
     @property
     def measure(self) -> Measure | None:

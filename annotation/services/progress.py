@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Count
 from django.utils import timezone
 
+from annotation.design.shares import Share, share_of
 from annotation.models import Ending, Entry, Progress, State, Study, Volunteer
 from annotation.questions.tasks import Task
 from annotation.services import pool
@@ -38,9 +40,14 @@ def tally(study: Study) -> Tally:
     return Tally(count_answers(study), count_volunteers(study), _extra_panel_places(study))
 
 
-def texts_given(study: Study) -> list[tuple[Task, float]]:
-    """For each task, how many texts a list holds on average. That is fewer than were asked for if texts ran short."""
-    return [(task, round(count / study.planned_volunteers, 1)) for task, count in count_places(study)]
+def shares_dealt(study: Study) -> dict[Task, Share]:
+    """Where texts ran short, lists are shorter and variants have more answers than was asked for."""
+    by_variant = study.places.filter(item__method__isnull=False).values("task", "item").annotate(quota=Count("pk"))
+    quotas = list(by_variant.values_list("task", "quota").distinct())
+    return {
+        task: share_of(places, study.planned_volunteers, (quota for code, quota in quotas if code == task.code))
+        for task, places in count_places(study)
+    }
 
 
 def filled_places(study: Study) -> int:

@@ -12,7 +12,7 @@ from annotation.design.plan import plan_study
 from annotation.models import Study
 from annotation.reports.agreement import annotator_progress
 from annotation.services.counts import count_answers
-from annotation.services.progress import tally, texts_given
+from annotation.services.progress import shares_dealt, tally
 from annotation.views.links import entry_link, invitation_link
 from attacks.errors import InputError
 from attacks.formats.cautions import victim_warnings
@@ -32,20 +32,22 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     if study.launching:
         return redirect("dashboard:job", study.launch_job_id)
-    context: dict[str, Any] = {"study": study, "questions": listed_questions(study)}
+    context: dict[str, Any] = {"study": study}
     if not study.launched:
         try:
-            context["plan"] = plan_study(study)
+            plan = plan_study(study)
+            context |= {"plan": plan, "questions": listed_questions(study, plan.shares)}
         except InputError as error:
-            context["refusal"] = error
+            context |= {"refusal": error, "questions": listed_questions(study, {})}
         return render(request, "dashboard/studies/draft.html", context)
     link = entry_link(request, study)
-    methods = list(study.methods.all())
+    methods, shares = list(study.methods.all()), shares_dealt(study)
     context |= {
         "tally": tally(study),
         "methods": methods,
         "warnings": victim_warnings(method.victim for method in methods),
-        "counts": texts_given(study),
+        "shares": shares,
+        "questions": listed_questions(study, shares),
         "link": link,
         "link_is_local": urlsplit(link).hostname in LOOPBACK,
         "invitations": study.invitations.count(),

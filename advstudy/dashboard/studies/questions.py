@@ -10,6 +10,7 @@ from django.utils.text import normalize_newlines, slugify
 from advstudy.dashboard.access import researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.studies.actions import button
+from annotation.design.shares import Share
 from annotation.models import Study
 from annotation.models.validators import MOST_PER_ANNOTATOR
 from annotation.questions import KINDS
@@ -17,7 +18,7 @@ from annotation.questions.base import QuestionSpec, Shows, SurveyTime
 from annotation.questions.definitions import FIELDS, LONGEST, RESERVED_KEYS, define, definition_of
 from annotation.questions.measures import QuestionRole
 from annotation.questions.ready_made import READY_MADE
-from annotation.services.progress import texts_given
+from annotation.questions.tasks import Task
 from annotation.services.studies import put_question, remove_question
 
 BLANK = "-"  # stands for a point without a label
@@ -106,18 +107,19 @@ class QuestionForm(forms.Form):
         return next(key for key in keys if key not in RESERVED_KEYS and not self._study.question(key))
 
 
-def listed_questions(study: Study) -> list[dict[str, Any]]:
-    """Those that the study asks, in order, and then a draft's others."""
-    asked, before = study.questionnaire, study.questionnaire.surveys.get(SurveyTime.BEFORE)
-    places, given = {}, dict(texts_given(study)) if study.launched else {}
-    for task in sorted(asked.pages.values(), key=lambda task: task != before):
+def listed_questions(study: Study, shares: dict[Task, Share]) -> list[dict[str, Any]]:
+    """Those that the study asks, in order, and then a draft's others. A draft that cannot be filled has no `shares`."""
+    texts = {task: share.texts for task, share in shares.items()}
+    texts = texts or {task: f"Up to {study.per_volunteer[task.name]}" for task in study.tasks}
+    places, surveys = {}, study.questionnaire.surveys
+    for task in sorted([*texts, *surveys.values()], key=lambda task: task != surveys.get(SurveyTime.BEFORE)):
         for question in task.questions:
             if task.shows is Shows.NONE:
                 places[question.key] = PLACES[question.when]
-            elif question.page:
+            elif question != task.questions[0]:
                 places[question.key] = f"On one page with {task.questions[0].name}"
             else:
-                places[question.key] = f"{given.get(task, study.per_volunteer[task.name]):g} for each volunteer"
+                places[question.key] = f"{texts[task]} for each volunteer"
     if not study.launched:
         places |= {question.key: "Not asked" for question in study.question_list if question.key not in places}
     return [{"question": study.question(key), "place": place} for key, place in places.items()]

@@ -156,6 +156,7 @@ def test_any_design_that_is_accepted_deals_into_lists_that_keep_the_rules():
             for task in planned.study.tasks:
                 tally = Counter(card.method for card in hand if card.task == task.code)
                 assert tally.total() <= planned.study.per_volunteer[task.name]
+                assert str(tally.total()) in planned.shares[task].texts.split(" or ")
                 totals = Counter(card.method for each in hands for card in each if card.task == task.code)
                 for a, b in combinations(range(methods), 2):
                     assert abs(tally[a] - tally[b]) <= 1 or totals[a] != totals[b]
@@ -213,12 +214,22 @@ def test_a_method_with_few_successes_gets_them_all_and_does_not_shrink_the_other
 
     texts = Counter(version.method for version in planned.layout.quotas[Task.of([SIMILARITY])])
     assert texts == {0: 60, 1: 60, 2: successes}
-    assert f"“weak” has few successes, so it gets {successes} of 60 texts." in " ".join(planned.notes)
+    assert f"only {successes} successes to draw on, so it gets {successes} texts and not 60." in " ".join(planned.notes)
     assert all(2 in {version.method for version in quotas} for quotas in planned.layout.quotas.values())
     hands = StudyBuilder(planned).hands()
     for method in texts:
         counts = [sum((card.task, card.method) == (SIMILARITY.code, method) for card in hand) for hand in hands]
         assert max(counts) - min(counts) <= 1
+
+
+@pytest.mark.parametrize("template", ["recommended", "paper"])
+def test_a_method_that_gets_nearly_as_many_texts_as_another_is_not_called_short(template):
+    dataset = make_dataset([review(number) for number in range(150)])
+    runs = [flip(dataset, name, range(count), n) for n, (name, count) in enumerate({"a": 54, "b": 96, "c": 95}.items())]
+
+    short = [note for note in plan(runs, template).notes if "successes" in note]
+
+    assert short == ["“a” has only 54 successes to draw on, so it gets 54 texts and not 93."] * (template != "paper")
 
 
 @pytest.mark.parametrize("template", ["short", "paper"])

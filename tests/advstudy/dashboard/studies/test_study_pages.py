@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from html.parser import HTMLParser
 
 import pytest
@@ -9,6 +10,7 @@ from django.urls import reverse
 from annotation.models import Kind, State, Study
 from annotation.services import launching
 from annotation.services.studies import draft
+from attacks.models import Dataset
 from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_study
 from tests.annotation.pages import Page
 
@@ -259,21 +261,30 @@ def test_a_page_that_was_opened_before_launch_is_refused_and_keeps_what_was_type
     assert Study.objects.values_list("name", "consent").get() == (study.name, study.consent)
 
 
-def test_the_design_card_gives_the_counts_that_were_dealt(researcher):
-    study = open_study(
-        make_runs(36, success=1),
-        per_volunteer={"lineup": 12, "similarity": 20},
-        texts_per_method=36,
-        answers_per_item=3,
-    )
-    lineup, similarity = (
-        study.places.filter(task=task.code).count() / study.planned_volunteers for task in study.tasks
-    )
+@pytest.mark.parametrize("sources", [22, 53])
+def test_a_draft_and_the_launched_study_give_the_counts_that_are_dealt(researcher, sources):
+    def one_of(counts):
+        found = [str(count) for count in sorted(set(counts))]
+        return " or ".join(found) if len(found) < 3 else f"{found[0]} to {found[-1]}"
 
-    shown = re.search(r"Line-up × ([\d.]+), Similarity × ([\d.]+)", researcher.get(url("study", study.pk)).text)
+    study = make_draft(make_runs(sources, success=1), "recommended")
+    drafted = researcher.get(url("study", study.pk)).text
+    launched = researcher.post(url("study_launch", study.pk), follow=True).text
 
-    assert list(map(float, shown.groups())) == pytest.approx([lineup, similarity], abs=0.051)
-    assert lineup + similarity < 30
+    for task in Study.objects.get().tasks:
+        places = study.places.filter(task=task.code)
+        texts = one_of(Counter(places.values_list("hand")).values())
+        answers = one_of(Counter(places.exclude(item__method=None).values_list("item")).values())
+        assert f">{texts}</td>" in drafted and f">{texts} in {task.short_title}" in launched
+        for page in drafted, launched:
+            assert f"· {texts} for each volunteer" in page and f"{answers} in {task.short_title}" in page
+
+
+def test_a_drafts_questions_do_not_count_one_that_the_plan_leaves_out(researcher):
+    runs = make_runs()
+    Dataset.objects.update(labels={"negative": 90})
+    page = researcher.get(url("study", make_draft(runs, "recommended").pk)).text
+    assert "label task is left out" in page and "<code>label</code> · Choice · Not asked" in page
 
 
 def test_a_reading_check_can_be_answered_whatever_the_labels(researcher):
