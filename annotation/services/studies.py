@@ -137,14 +137,19 @@ def copy_study(study: Study, *, name: str = "") -> Study:
 @transaction.atomic
 def exact_copy(study: Study, *, name: str = "") -> Study:
     """A new draft with the same settings, and those of the runs that still exist."""
-    settings = {name: getattr(study, name) for name in Study.SETTINGS if name not in Study.QUESTIONS}
-    copy = draft(**deepcopy(settings | study.as_drafted))
-    copy.question_list = study.question_list
+    copy = unsaved_copy(study)
     if copy.annotators:  # a simulated panel came by link
         copy.entry = Entry.INVITATION
     copy.name = name or f"Copy of {study.name}"[:200]
     _save(copy)
     copy.runs.set(study.runs.all())
+    return copy
+
+
+def unsaved_copy(study: Study, **changes: Any) -> Study:
+    settings = {name: getattr(study, name) for name in Study.SETTINGS if name not in Study.QUESTIONS}
+    copy = draft(**deepcopy(settings | study.as_drafted | changes))
+    copy.question_list = study.question_list
     return copy
 
 

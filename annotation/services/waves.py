@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from annotation.models import State, Study
-from annotation.services.studies import exact_copy, lock_series, update_study
+from annotation.services.studies import exact_copy, lock_series, unsaved_copy, update_study
 from attacks.errors import InputError, WrongState
 from attacks.models import Run
 
@@ -27,6 +27,13 @@ def draft_wave(
     if new_texts is not None:
         Study.objects.filter(pk=wave.pk).update(new_texts=new_texts)
     return update_study(wave, runs=runs, **settings)
+
+
+def unsaved_wave(model: Study, *, new_texts: bool, **settings: Any) -> Study:
+    """What `draft_wave` would give, to plan with. `model` is the wave's draft or, without one, the last wave."""
+    wave = unsaved_copy(model, **settings)
+    wave.series, wave.wave, wave.new_texts = model.series_key, model.wave + model.launched, new_texts
+    return wave
 
 
 def next_name(study: Study) -> str:

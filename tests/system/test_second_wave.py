@@ -25,6 +25,7 @@ def test_a_pilot_gets_a_second_wave_and_then_a_follow_up(browser, live_server, r
         page.goto(f"{live_server.url}/admin/studies/{pilot.pk}/")
         page.get_by_role("link", name="Add a wave").click()
         page.get_by_label("cv on").check()
+        expect(page.locator("#plan")).to_contain_text("4 volunteers")
         audit(page)
 
         volunteer.goto(launch_the_draft(page))

@@ -238,9 +238,14 @@ def test_the_study_form_replans_as_it_is_changed(browser, live_server, researche
         page.goto(f"{live_server.url}/admin/studies/new/")
         expect(page.locator("#plan")).to_contain_text("minutes each")
 
-        page.get_by_label("Volunteers", exact=True).fill("23")
-        page.keyboard.press("Tab")
+        context.set_offline(True)
+        page.get_by_label("Volunteers", exact=True).fill("2")
+        expect(page.get_by_role("button", name="Update the plan")).to_be_visible()
+        expect(page.locator("#plan")).not_to_have_css("opacity", "1")
+        context.set_offline(False)
+        page.keyboard.press("3")  # and the field keeps the focus
         expect(page.locator("#plan")).to_contain_text("23 volunteers")
+        expect(page.locator("#plan")).to_have_css("opacity", "1")
         results = Axe().run(page, options=WCAG_22_AA)
         assert not results.violations_count, results.generate_report()
         page.get_by_role("button", name="Save the draft").click()

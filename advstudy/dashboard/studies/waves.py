@@ -10,8 +10,10 @@ from advstudy.dashboard.access import researcher
 from advstudy.dashboard.forms import errors_into
 from advstudy.dashboard.studies.actions import on_study
 from advstudy.dashboard.studies.form import NOT_FOR_EXPERTS, annotators_field, runs_field
+from annotation.design.plan import sketch_study
 from annotation.models import State, Study
-from annotation.services.waves import draft_wave, drafted_wave, next_name
+from annotation.services.waves import draft_wave, drafted_wave, next_name, unsaved_wave
+from attacks.errors import InputError
 
 RECRUITING = ("entry", "lease_minutes", "panel_parameter", *Study.EXITS)
 
@@ -37,8 +39,9 @@ def next_wave(request: HttpRequest, study: Study) -> HttpResponse:
     if not (draft := drafted_wave(study)):
         study.require_launched()
     last = study.waves.last()
-    form = WaveForm(request.POST or None, model=draft or last or study)
-    if form.is_valid():
+    model = draft or last or study
+    form = WaveForm(request.POST or None, model=model)
+    if form.is_valid() and "plan" not in request.POST:
         with errors_into(form):
             return redirect("dashboard:study", draft_wave(study, **form.cleaned_data).pk)
     context = {
@@ -49,4 +52,20 @@ def next_wave(request: HttpRequest, study: Study) -> HttpResponse:
         "design": [field for field in form if field.name not in RECRUITING],
         "recruiting": [field for field in form if field.name in RECRUITING],
     }
-    return render(request, "dashboard/studies/wave.html", context)
+    return render(request, "dashboard/studies/wave.html", context | _plan(form, model))
+
+
+def _plan(form: WaveForm, model: Study) -> dict[str, Any]:
+    if form.errors:
+        return {}
+    settings = dict(form.cleaned_data if form.is_bound else form.initial)
+    runs = list(settings.pop("runs", model.runs.select_related("dataset")))
+    with errors_into(form):
+        wave = unsaved_wave(model, **settings)
+        if form.is_bound:
+            wave.full_clean()
+        try:
+            return {"plan": sketch_study(wave, runs)} if runs else {}
+        except InputError as error:
+            return {"refusal": error}
+    return {}

@@ -11,7 +11,7 @@ from annotation.models import Kind, State, Study
 from annotation.services import launching
 from annotation.services.studies import draft
 from attacks.models import Dataset
-from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_study
+from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_panel, open_study
 from tests.annotation.pages import Page
 
 
@@ -312,3 +312,16 @@ def test_a_key_that_is_made_from_the_question_is_never_a_reserved_one(researcher
     question = {"wording": wording, "kind": "text", "place": "after", "role": "none"}
     researcher.post(url("question_new", make_draft().pk), question)
     assert Study.objects.get().question(key)
+
+
+@pytest.mark.parametrize("make", [open_study, open_panel])
+@pytest.mark.parametrize("changes", [{}, {"new_texts": "on", "texts_per_method": "20"}, {"new_texts": []}])
+def test_the_form_for_a_wave_shows_the_plan_that_saving_gives(researcher, make, changes):
+    def plan_in(page):
+        return re.search(r'<div class="figures">.*?</table>|cannot be filled.*?</p>', page.text, re.DOTALL)[0]
+
+    address = url("study_next_wave", make().pk)
+    shown = send(researcher, address, plan="", **changes) if changes else researcher.get(address)
+    assert Study.objects.count() == 1
+    assert plan_in(shown) == plan_in(send(researcher, address, **changes)) == plan_in(researcher.get(address))
+    assert "greater than or equal to 1" in send(researcher, address, plan="", answers_per_item="0").text
