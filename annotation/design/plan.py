@@ -8,6 +8,7 @@ from itertools import cycle, islice
 
 import numpy as np
 from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext, override
 
 from annotation.design.appearance import common_form
 from annotation.design.attempts import Attempt, among
@@ -21,6 +22,7 @@ from annotation.design.successes import StudiedAttack, all_sources, read_attacks
 from annotation.design.timing import Timing
 from annotation.models import Kind, Method, Study
 from annotation.models.studies import whole_minutes
+from annotation.models.wording import StudyLanguage
 from annotation.questions.base import Shows
 from annotation.questions.measures import QuestionRole
 from annotation.questions.practice import check_practice
@@ -133,6 +135,7 @@ def plan_study(study: Study, runs: list[Run] | None = None, *, first: int | None
     else:
         renamed = filter(None, dict.fromkeys(in_words(attack.classes) for attack in attacks))
         notes += [f"The label task names the classes as {names}." for names in renamed]
+        notes += _notes_on_untranslated_classes(study, labels)
     earlier.check_labels(labels)
     counts = {task: study.per_volunteer[task.name] for task in study.questionnaire_for(labels).tasks}
     if any(study.may_repeat_sources(task) and task.with_role(QuestionRole.DETECTION) for task in counts):
@@ -183,6 +186,14 @@ def _obstacle_to_labels(study: Study, attacks: list[StudiedAttack], labels: list
     if unnamed := [label for label in labels if is_unnamed(label) and label not in study.class_names]:
         return f"volunteers cannot know what the class “{unnamed[0]}” means. Give the classes names in the wording."
     return ""
+
+
+def _notes_on_untranslated_classes(study: Study, labels: list[str]) -> list[str]:
+    if study.language == StudyLanguage.ENGLISH or study.series:  # a wave cannot change its wording
+        return []
+    with override(study.language):
+        left = ", ".join(f"“{label}”" for label in labels if label not in study.class_names and gettext(label) == label)
+    return [f"These classes are shown untranslated: {left}. You can give them names in the wording."] if left else []
 
 
 def _notes_on_form(form: TextForm) -> list[str]:

@@ -79,6 +79,12 @@ def success_on(attacks: list[StudiedAttack], source: int, method: int | None) ->
     return next(attack.successes[source] for attack in attacks if source in attack.successes)
 
 
+def classes_of(runs: list[Run]) -> list[str]:
+    """As a study of these runs will call them."""
+    spellings: dict[str, str] = {}
+    return sorted({name for run in sorted(runs, key=lambda run: run.pk) for name in _classes(run, spellings).values()})
+
+
 def _classes(run: Run, spellings: dict[str, str]) -> ClassMap:
     """A numbered label takes the name that its run matched it to, and a class keeps its first spelling."""
     names = {label: clearest_name(label, run.class_map.get(label, label)) for label in run.dataset.labels}

@@ -254,3 +254,23 @@ def test_the_study_form_replans_as_it_is_changed(browser, live_server, researche
         expect(page.get_by_label("Link for volunteers")).to_have_value(
             f"{live_server.url}/s/{Study.objects.get().token}/"
         )
+
+
+def test_the_study_form_offers_the_classes_of_the_ticked_runs_until_names_are_typed(browser, live_server, researcher):
+    bodies = [review(number) for number in range(60)]
+    make_run(make_dataset(bodies, ["Sports", "World"]), "news", [variant_of(body, 0) for body in bodies])
+    make_runs(methods=["films"])
+    with browser.new_context() as context:
+        context.add_cookies([{"name": "sessionid", "value": researcher.session.session_key, "url": live_server.url}])
+        page = context.new_page()
+        page.goto(f"{live_server.url}/admin/studies/new/")
+        page.get_by_text("Consent and wording").click()
+        names = page.get_by_label("Names of the classes")
+        page.get_by_label("films on").uncheck()
+        page.get_by_label("news on").check()
+        expect(names).to_have_value("Sports =\nWorld =")
+
+        names.fill("World = Welt")
+        page.get_by_label("films on").check()
+        page.wait_for_selector("#plan:not([aria-busy])")
+        expect(names).to_have_value("World = Welt")

@@ -28,11 +28,11 @@ def new(request: HttpRequest) -> HttpResponse:
     if len(runs) < len(asked):
         messages.warning(request, "Runs that have not finished were left out.")
     study = draft(template, name=", ".join(dict.fromkeys(run.method for run in runs))[:200])
-    form = StudyForm(request.POST or None, study=study, runs=[run.pk for run in runs])
+    form = StudyForm(request.POST or None, study=study, runs=runs)
     if "template" in request.POST:
         template, typed = _template_in(request.POST), form.typed()
         study = draft(template)
-        form = StudyForm(study=study, runs=[run.pk for run in runs])
+        form = StudyForm(study=study, runs=runs)
         form.initial.update(typed)
     elif _is_saving(request, form):
         with errors_into(form):
@@ -45,8 +45,9 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     if study.series and not study.frozen:
         return redirect("dashboard:study_next_wave", pk)
-    runs = list(study.runs.select_related("dataset"))
-    form = StudyForm(request.POST or None, study=study, runs=[run.pk for run in runs])
+    ticked = Run.objects.filter(status=Status.DONE, pk__in=_run_ids(request)) if request.POST else study.runs.all()
+    runs = list(ticked.select_related("dataset"))
+    form = StudyForm(request.POST or None, study=study, runs=runs)
     if _is_saving(request, form):
         with errors_into(form):
             update_study(study, runs=form.cleaned_data.get("runs"), **form.settings())

@@ -1,6 +1,5 @@
 """The study form. It only reshapes settings into fields and back; the model and the services judge them."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -9,7 +8,9 @@ from django.forms import BoundField
 from django.utils.html import format_html
 from django.utils.text import normalize_newlines
 
+from advstudy.dashboard.studies.class_names import ClassNamesField
 from advstudy.dashboard.studies.practice import PracticeField
+from annotation.design.successes import classes_of
 from annotation.models import Study
 from annotation.models.validators import LONGEST_LABEL, LONGEST_WORDING, MOST_PER_ANNOTATOR, MOST_PER_TASK
 from annotation.questions.measures import QuestionRole
@@ -55,7 +56,7 @@ class RunsField(forms.ModelMultipleChoiceField):
 
 
 class StudyForm(forms.Form):
-    def __init__(self, data: Any = None, *, study: Study, runs: Iterable[int] = ()) -> None:
+    def __init__(self, data: Any = None, *, study: Study, runs: list[Run]) -> None:
         super().__init__(data)
         # A page that was opened before launch is read whole, so that its changes are refused and not dropped.
         self.frozen, self._study = study.frozen and "consent" not in self.data, study
@@ -70,7 +71,7 @@ class StudyForm(forms.Form):
         for field in self.fields.values():
             field.show_hidden_initial = False
         if not self.frozen:
-            self._add_design_fields(study, list(runs))
+            self._add_design_fields(study, runs)
             self._fit_to_annotators(study)
 
     def _fit_to_annotators(self, study: Study) -> None:
@@ -84,10 +85,10 @@ class StudyForm(forms.Form):
             rated = study.questionnaire.task_of(meaning.code).name
             self.fields[f"count_{rated}"].help_text = "0 leaves it out. Otherwise the texts per method decide."
 
-    def _add_design_fields(self, study: Study, runs: list[int]) -> None:
+    def _add_design_fields(self, study: Study, runs: list[Run]) -> None:
         self.fields["consent"].widget.attrs["rows"] = 9
         self.fields["instructions"].widget.attrs["rows"] = 2
-        self.fields["runs"] = runs_field(runs)
+        self.fields["runs"] = runs_field([run.pk for run in runs])
         self.fields["difference"] = forms.FloatField(
             label="Smallest difference that matters", initial=0.25, required=False, min_value=0.01, max_value=4
         )
@@ -120,13 +121,7 @@ class StudyForm(forms.Form):
                 label=f"Rating {point}", initial=text, max_length=LONGEST_LABEL, required=False
             )
         self.fields["own_practice"] = PracticeField(study.own_practice)
-        self.fields["class_names"] = forms.CharField(
-            label="Names of the classes",
-            help_text="One to a line, such as “pos = A good review”. Others are shown as they are in the data.",
-            initial="\n".join(f"{label} = {name}" for label, name in study.class_names.items()),
-            required=False,
-            widget=forms.Textarea({"rows": 2}),
-        )
+        self.fields["class_names"] = ClassNamesField(study.class_names, classes_of(runs))
 
     def sections(self) -> dict[str, list[BoundField]]:
         sections = SECTIONS | {"more_counts": tuple(self._more_counts), "points": tuple(self._points)}
@@ -139,12 +134,6 @@ class StudyForm(forms.Form):
         design = {*Study.DESIGN, "runs", *(f"count_{question.key}" for question in self._counted)}
         sent = {name: normalize_newlines(self.data[name]) for name in (self.fields.keys() & self.data.keys()) - design}
         return {name: text for name, text in sent.items() if name == "name" or text != self[name].initial}
-
-    def clean_class_names(self) -> dict[str, str]:
-        lines = [line.partition("=") for line in self.cleaned_data["class_names"].splitlines() if line.strip()]
-        if not all(sign for _, sign, _ in lines):
-            raise forms.ValidationError("Write each line as: label = name")
-        return {label.strip(): name.strip() for label, _, name in lines}
 
     def settings(self) -> dict[str, Any]:
         """The cleaned fields, as the settings that `create_study` and `update_study` take."""

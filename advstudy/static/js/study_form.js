@@ -6,6 +6,14 @@ const button = document.getElementById("replan");
 const plan = document.getElementById("plan");
 let timer, pending;
 
+// Other runs may have other classes. Names that were typed stay.
+function offerClasses(page) {
+  const box = form.elements.class_names;
+  if (!box || box.value !== box.dataset.offered) return;
+  const { offered } = page.getElementById(box.id).dataset;
+  if (offered !== box.value) box.value = box.dataset.offered = offered;
+}
+
 async function replan() {
   pending = new AbortController();
   try {
@@ -13,6 +21,7 @@ async function replan() {
     const response = await fetch(form.action, { method: "POST", body, signal: pending.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const part of form.querySelectorAll("#plan, #needed")) part.replaceChildren(...page.getElementById(part.id).childNodes);
+    offerClasses(page);
     plan.ariaBusy = null;
     button.hidden = true;
   } catch (error) {

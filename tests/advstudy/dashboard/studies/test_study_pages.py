@@ -11,7 +11,18 @@ from annotation.models import Kind, State, Study
 from annotation.services import launching
 from annotation.services.studies import draft
 from attacks.models import Dataset
-from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_panel, open_study
+from tests.annotation.factories import (
+    answer,
+    arrive,
+    make_dataset,
+    make_draft,
+    make_run,
+    make_runs,
+    open_panel,
+    open_study,
+    review,
+    variant_of,
+)
 from tests.annotation.pages import Page
 
 
@@ -325,3 +336,25 @@ def test_the_form_for_a_wave_shows_the_plan_that_saving_gives(researcher, make, 
     assert Study.objects.count() == 1
     assert plan_in(shown) == plan_in(send(researcher, address, **changes)) == plan_in(researcher.get(address))
     assert "greater than or equal to 1" in send(researcher, address, plan="", answers_per_item="0").text
+
+
+def run_with_classes(*labels):
+    bodies = [review(number) for number in range(60)]
+    return make_run(make_dataset(bodies, labels), "greedy", [variant_of(body, 0) for body in bodies])
+
+
+def test_the_form_offers_the_runs_own_classes_and_the_plan_says_which_are_untranslated(researcher):
+    study = make_draft([run_with_classes("<=50K", "a = b", "World", "neutral", "pos")], "recommended", language="fr")
+    address = url("study_edit", study.pk)
+
+    def offered():
+        return Untouched(researcher.get(address)).values["class_names"].splitlines()
+
+    assert offered() == ["<=50K =", "World =", "a = b =", "neutral =", "pos = Positive"]
+    assert "untranslated: “&lt;=50K”, “World”, “a = b”." in send(researcher, address).text
+
+    page = send(researcher, address, class_names="<=50K=Bas\nWorld = Negative\na = b = x = y\nneutral =\npos =")
+
+    assert "untranslated: “pos”." in page.text
+    assert Study.objects.get().class_names == {"<=50K": "Bas", "World": "Negative", "a = b": "x = y"}
+    assert offered() == ["<=50K = Bas", "World = Negative", "a = b = x = y", "neutral =", "pos ="]
