@@ -54,7 +54,8 @@ def notes_on_blind_tasks(study: Study, per_annotator: dict[Task, int], sampler: 
 
 
 def _few_sources(sampler: Sampler) -> str:
-    return f"The sources that {sampler.those_sharing} flipped come to only {sampler.most_shared_rows:,}"
+    count = sampler.most_shared_rows
+    return f"Only {count:,} {'source was' if count == 1 else 'sources were'} flipped by {sampler.those_sharing}"
 
 
 def _every_variant(study: Study, task: Task, sampler: Sampler) -> Counter[Version]:

@@ -50,7 +50,7 @@ def test_the_template_shrinks_to_the_sources_that_there_are_and_says_so(sources)
 
     plan = plan_study(make_draft(runs, "experts"))
 
-    assert f"every method except “weak” flipped come to only {sources}, so" in " ".join(plan.notes)
+    assert f"Only {sources} sources were flipped by every method except “weak”, so" in " ".join(plan.notes)
     for hand in StudyBuilder(plan).hands():
         blind = [card.source for card in hand if card.task != SIMILARITY.code]
         assert sources - 4 <= len(blind) == len(set(blind)) <= sources
@@ -58,7 +58,7 @@ def test_the_template_shrinks_to_the_sources_that_there_are_and_says_so(sources)
 
 @pytest.mark.parametrize(
     ("sources", "counts", "reason"),
-    [(1, {"lineup": 36, "label": 24}, "only 1, too few for"), (30, {"lineup": 1}, "Raise its count")],
+    [(1, {"lineup": 36, "label": 24}, "Only 1 source was .* too few for"), (30, {"lineup": 1}, "Raise its count")],
 )
 def test_a_task_that_cannot_show_every_method_is_refused(sources, counts, reason):
     with pytest.raises(InputError, match=reason):
