@@ -1,6 +1,8 @@
 """How far studies have got."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
 
 from django.db import transaction
 from django.db.models import Count
@@ -42,6 +44,12 @@ def tally(study: Study) -> Tally:
 
 def shares_dealt(study: Study) -> dict[Task, Share]:
     """Where texts ran short, lists are shorter and variants have more answers than was asked for."""
+    return _shares_dealt(study, study.token, study.launched_at)
+
+
+@lru_cache(maxsize=256)
+def _shares_dealt(study: Study, token: str, launched_at: datetime) -> dict[Task, Share]:
+    """Kept, since it reads every place for a page that refreshes itself. A restored backup may reuse an id."""
     by_variant = study.places.filter(item__method__isnull=False).values("task", "item").annotate(quota=Count("pk"))
     quotas = list(by_variant.values_list("task", "quota").distinct())
     return {
