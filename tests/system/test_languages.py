@@ -12,7 +12,7 @@ from tests.system.test_own_questions import audit
 from tests.system.test_volunteering import settled
 
 ALSO_GERMAN = {"a", "advstudy", "also", "an", "b", "code", "computer", "fair", "in", "ip", "link", "min", "minute"}
-ALSO_GERMAN |= {"panel", "person", "so", "text", "was", "browser", "taxi"}
+ALSO_GERMAN |= {"panel", "person", "so", "text", "was", "browser", "taxi", "original"}
 ENGLISH = set(re.findall("[a-z]+", " ".join(map(" ".join, marked_strings())).lower())) - ALSO_GERMAN
 WORDS_ON_THE_PAGE = """() => [
   document.title, document.body.textContent,

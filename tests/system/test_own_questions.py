@@ -19,6 +19,7 @@ from tests.system.test_volunteering import WCAG_22_AA, settled
 
 
 def audit(page):
+    expect(page.locator("#plan[aria-busy]")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     results = Axe().run(page, options=WCAG_22_AA)
     assert not results.violations_count, results.generate_report()

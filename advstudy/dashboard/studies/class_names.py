@@ -9,7 +9,7 @@ from annotation.models.wording import default_class_names
 
 
 class ClassNamesField(forms.CharField):
-    """Has a line for each class of the runs. The default names, which suit few data sets, show only where they apply."""
+    """Has a line for each class of the runs. The default names suit few data sets, and show only for those."""
 
     def __init__(self, names: dict[str, str], classes: list[str]) -> None:
         self._defaults = dict(names.items() & default_class_names().items())
