@@ -238,9 +238,14 @@ def test_the_study_form_replans_as_it_is_changed(browser, live_server, researche
         page.goto(f"{live_server.url}/admin/studies/new/")
         expect(page.locator("#plan")).to_contain_text("minutes each")
 
-        page.get_by_label("Volunteers", exact=True).fill("23")
-        page.keyboard.press("Tab")
+        context.set_offline(True)
+        page.get_by_label("Volunteers", exact=True).fill("2")
+        expect(page.get_by_role("button", name="Update the plan")).to_be_visible()
+        expect(page.locator("#plan")).not_to_have_css("opacity", "1")
+        context.set_offline(False)
+        page.keyboard.press("3")  # and the field keeps the focus
         expect(page.locator("#plan")).to_contain_text("23 volunteers")
+        expect(page.locator("#plan")).to_have_css("opacity", "1")
         results = Axe().run(page, options=WCAG_22_AA)
         assert not results.violations_count, results.generate_report()
         page.get_by_role("button", name="Save the draft").click()
@@ -249,3 +254,23 @@ def test_the_study_form_replans_as_it_is_changed(browser, live_server, researche
         expect(page.get_by_label("Link for volunteers")).to_have_value(
             f"{live_server.url}/s/{Study.objects.get().token}/"
         )
+
+
+def test_the_study_form_offers_the_classes_of_the_ticked_runs_until_names_are_typed(browser, live_server, researcher):
+    bodies = [review(number) for number in range(60)]
+    make_run(make_dataset(bodies, ["Sports", "World"]), "news", [variant_of(body, 0) for body in bodies])
+    make_runs(methods=["films"])
+    with browser.new_context() as context:
+        context.add_cookies([{"name": "sessionid", "value": researcher.session.session_key, "url": live_server.url}])
+        page = context.new_page()
+        page.goto(f"{live_server.url}/admin/studies/new/")
+        page.get_by_text("Consent and wording").click()
+        names = page.get_by_label("Names of the classes")
+        page.get_by_label("films on").uncheck()
+        page.get_by_label("news on").check()
+        expect(names).to_have_value("Sports =\nWorld =")
+
+        names.fill("World = Welt")
+        page.get_by_label("films on").check()
+        page.wait_for_selector("#plan:not([aria-busy])")
+        expect(names).to_have_value("World = Welt")

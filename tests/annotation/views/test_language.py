@@ -129,3 +129,25 @@ def test_error_pages_are_in_the_studys_language_and_the_next_request_is_not(visi
     assert "Aquí no hay nada" in visitor().client.get("/s/unknown/", headers={"Accept-Language": "es-MX"}).text
     assert get_language() == settings.LANGUAGE_CODE
     assert '<html lang="en">' in person.client.get("/").text
+
+
+def test_no_default_says_who_wrote_the_texts_but_a_launched_study_keeps_its_words_and_their_translation(visitor):
+    former = (
+        "You will see two versions of a text. A person wrote one. A computer made the other from it.\n\n"
+        "Pick the one that you think was modified. If you cannot tell, guess."
+    )
+    study = open_study(language="de", per_volunteer={"pair": 3}, task_instructions={"pair": former})
+
+    assert "ein Mensch geschrieben" in visitor().consent(f"/s/{study.token}/").html
+    assert "person wrote" not in " ".join(copy_study(study).task_instructions.values())
+
+
+def test_a_question_without_instructions_is_announced_and_not_put_before_there_is_a_text(visitor):
+    rating = {"kind": "rating", "options": ["Nie", "Immer"]}
+    own = [rating | {"key": "a", "wording": "Lesen Sie. Zu 100 % wahr?"}]
+    own += [rating | {"key": "b", "wording": "Lesen Sie. Gut?", "page": "a"}]
+    study = open_study(language="de", own_questions=own, per_volunteer={"a": 3})
+
+    page = visitor().consent(f"/s/{study.token}/").html
+
+    assert re.findall("Sie werden gefragt: „(.*?)“", page) == [question["wording"] for question in own]

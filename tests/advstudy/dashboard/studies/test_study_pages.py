@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from html.parser import HTMLParser
 
 import pytest
@@ -9,7 +10,19 @@ from django.urls import reverse
 from annotation.models import Kind, State, Study
 from annotation.services import launching
 from annotation.services.studies import draft
-from tests.annotation.factories import answer, arrive, make_draft, make_runs, open_study
+from attacks.models import Dataset
+from tests.annotation.factories import (
+    answer,
+    arrive,
+    make_dataset,
+    make_draft,
+    make_run,
+    make_runs,
+    open_panel,
+    open_study,
+    review,
+    variant_of,
+)
 from tests.annotation.pages import Page
 
 
@@ -259,21 +272,30 @@ def test_a_page_that_was_opened_before_launch_is_refused_and_keeps_what_was_type
     assert Study.objects.values_list("name", "consent").get() == (study.name, study.consent)
 
 
-def test_the_design_card_gives_the_counts_that_were_dealt(researcher):
-    study = open_study(
-        make_runs(36, success=1),
-        per_volunteer={"lineup": 12, "similarity": 20},
-        texts_per_method=36,
-        answers_per_item=3,
-    )
-    lineup, similarity = (
-        study.places.filter(task=task.code).count() / study.planned_volunteers for task in study.tasks
-    )
+@pytest.mark.parametrize("sources", [22, 53])
+def test_a_draft_and_the_launched_study_give_the_counts_that_are_dealt(researcher, sources):
+    def one_of(counts):
+        found = [str(count) for count in sorted(set(counts))]
+        return " or ".join(found) if len(found) < 3 else f"{found[0]} to {found[-1]}"
 
-    shown = re.search(r"Line-up × ([\d.]+), Similarity × ([\d.]+)", researcher.get(url("study", study.pk)).text)
+    study = make_draft(make_runs(sources, success=1), "recommended")
+    drafted = researcher.get(url("study", study.pk)).text
+    launched = researcher.post(url("study_launch", study.pk), follow=True).text
 
-    assert list(map(float, shown.groups())) == pytest.approx([lineup, similarity], abs=0.051)
-    assert lineup + similarity < 30
+    for task in Study.objects.get().tasks:
+        places = study.places.filter(task=task.code)
+        texts = one_of(Counter(places.values_list("hand")).values())
+        answers = one_of(Counter(places.exclude(item__method=None).values_list("item")).values())
+        assert f">{texts}</td>" in drafted and f">{texts} in {task.short_title}" in launched
+        for page in drafted, launched:
+            assert f"· {texts} for each volunteer" in page and f"{answers} in {task.short_title}" in page
+
+
+def test_a_drafts_questions_do_not_count_one_that_the_plan_leaves_out(researcher):
+    runs = make_runs()
+    Dataset.objects.update(labels={"negative": 90})
+    page = researcher.get(url("study", make_draft(runs, "recommended").pk)).text
+    assert "label task is left out" in page and "<code>label</code> · Choice · Not asked" in page
 
 
 def test_a_reading_check_can_be_answered_whatever_the_labels(researcher):
@@ -294,3 +316,45 @@ def test_a_question_that_the_study_cannot_do_without_stays_and_the_page_says_why
 
     assert reason in researcher.post(url("question_remove", study.pk, "mine"), follow=True).text
     assert Study.objects.get().question("mine")
+
+
+@pytest.mark.parametrize(("wording", "key"), [("N/A?", "na_2"), ("Progress?", "progress_2")])
+def test_a_key_that_is_made_from_the_question_is_never_a_reserved_one(researcher, wording, key):
+    question = {"wording": wording, "kind": "text", "place": "after", "role": "none"}
+    researcher.post(url("question_new", make_draft().pk), question)
+    assert Study.objects.get().question(key)
+
+
+@pytest.mark.parametrize("make", [open_study, open_panel])
+@pytest.mark.parametrize("changes", [{}, {"new_texts": "on", "texts_per_method": "20"}, {"new_texts": []}])
+def test_the_form_for_a_wave_shows_the_plan_that_saving_gives(researcher, make, changes):
+    def plan_in(page):
+        return re.search(r'<div class="figures">.*?</table>|cannot be filled.*?</p>', page.text, re.DOTALL)[0]
+
+    address = url("study_next_wave", make().pk)
+    shown = send(researcher, address, plan="", **changes) if changes else researcher.get(address)
+    assert Study.objects.count() == 1
+    assert plan_in(shown) == plan_in(send(researcher, address, **changes)) == plan_in(researcher.get(address))
+    assert "greater than or equal to 1" in send(researcher, address, plan="", answers_per_item="0").text
+
+
+def run_with_classes(*labels):
+    bodies = [review(number) for number in range(60)]
+    return make_run(make_dataset(bodies, labels), "greedy", [variant_of(body, 0) for body in bodies])
+
+
+def test_the_form_offers_the_runs_own_classes_and_the_plan_says_which_are_untranslated(researcher):
+    study = make_draft([run_with_classes("<=50K", "a = b", "World", "neutral", "pos")], "recommended", language="fr")
+    address = url("study_edit", study.pk)
+
+    def offered():
+        return Untouched(researcher.get(address)).values["class_names"].splitlines()
+
+    assert offered() == ["<=50K =", "World =", "a = b =", "neutral =", "pos = Positive"]
+    assert "untranslated: “&lt;=50K”, “World”, “a = b”." in send(researcher, address).text
+
+    page = send(researcher, address, class_names="<=50K=Bas\nWorld = Negative\na = b = x = y\nneutral =\npos =")
+
+    assert "untranslated: “pos”." in page.text
+    assert Study.objects.get().class_names == {"<=50K": "Bas", "World": "Negative", "a = b": "x = y"}
+    assert offered() == ["<=50K = Bas", "World = Negative", "a = b = x = y", "neutral =", "pos ="]
