@@ -19,7 +19,8 @@ class RunSettings(NamedTuple):
     lexicon_version: str
 
     def cell(self) -> str:
-        return orjson.dumps({**self.recipe, "lexicon_version": self.lexicon_version}).decode()
+        settings = {**self.recipe, "lexicon_version": self.lexicon_version}
+        return orjson.dumps(settings, option=orjson.OPT_SORT_KEYS).decode()  # each database has its own order
 
 
 def read_settings(cell: str) -> RunSettings:

@@ -2,7 +2,6 @@
 
 import threading
 import traceback
-from itertools import count
 
 import numpy as np
 import pytest
@@ -112,8 +111,7 @@ def test_a_model_that_mostly_names_no_class_is_refused(stand_in):
 
 
 def test_a_victim_that_answers_at_random_is_refused(stand_in, endpoint):
-    turns = count()
-    stand_in.positive = lambda text: 0.1 + 0.8 * (next(turns) // 3 % 2)
+    stand_in.positive = lambda text: 0.1 + 0.8 * (stand_in.texts.count(text) % 2)
     with pytest.raises(Unusable, match="at random"):
         load_victim(endpoint())
 
