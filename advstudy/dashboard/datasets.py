@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
 
 from advstudy.dashboard.access import reader, researcher
-from advstudy.dashboard.pages import confirm_deletion, effect_on_studies, page_of
+from advstudy.dashboard.pages import confirm_deletion, effect_of_deleting, page_of
 from advstudy.downloads import download, require_format
 from attacks.formats.writers import FORMATS
 from attacks.models import Dataset, Text
@@ -42,7 +42,7 @@ def dataset_export(request: HttpRequest, pk: int, extension: str) -> StreamingHt
 def dataset_delete(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.objects.ready(), pk=pk)
     lost = f"Its texts ({dataset.size:,}) and the runs on them ({dataset.runs.count()}) will be lost. "
-    lost += effect_on_studies(dataset.runs.all())
+    lost += effect_of_deleting(dataset.runs.all())
     back = reverse("dashboard:dataset", args=[pk])
     return confirm_deletion(request, dataset, delete_dataset, lost=lost, back=back, then="dashboard:datasets")
 

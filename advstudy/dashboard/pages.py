@@ -12,17 +12,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from advstudy.dashboard.forms import errors_as_messages
 from annotation.models import State, Study
 from annotation.views.numbers import whole_number
-from attacks.models import Run
+from attacks.models import Hardening, Run
 from attacks.services.comparison import MOST_RUNS
 
 PAGE_SIZE = 20
 
 
-def effect_on_studies(runs: Iterable[Run]) -> str:
-    """Of deleting these runs."""
+def effect_of_deleting(runs: Iterable[Run]) -> str:
     drafts = Study.objects.filter(state=State.DRAFT, runs__in=runs).distinct()
     stay = "Launched studies keep their own copies and all their answers."
-    return " ".join([*(f"The draft “{study}” will lose a method." for study in drafts), stay])
+    hardened = Hardening.objects.filter(runs__in=runs).distinct()
+    losses = [f"The draft “{study}” will lose a method." for study in drafts]
+    losses += [f"The before-and-after figures of “{hardening.victim}” will be incomplete." for hardening in hardened]
+    return " ".join([*losses, stay])
 
 
 def page_of(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from advstudy.dashboard.access import reader, researcher
 from advstudy.dashboard.forms import errors_into
-from advstudy.dashboard.pages import PAGE_SIZE, confirm_deletion, effect_on_studies, page_of
+from advstudy.dashboard.pages import PAGE_SIZE, confirm_deletion, effect_of_deleting, page_of
 from advstudy.dashboard.run_form import RunForm
 from advstudy.dashboard.run_queries import run_queries
 from advstudy.downloads import download, require_format
@@ -149,7 +149,7 @@ def run_rename(request: HttpRequest, pk: int) -> HttpResponse:
 @researcher
 def run_delete(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible(), pk=pk)
-    lost = f"Its examples ({run.examples.count():,}) will be lost. {effect_on_studies([run])}"
+    lost = f"Its examples ({run.examples.count():,}) will be lost. {effect_of_deleting([run])}"
     back = reverse("dashboard:run", args=[pk])
     return confirm_deletion(request, run, delete_run, lost=lost, back=back, then="dashboard:runs")
 

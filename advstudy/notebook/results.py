@@ -35,6 +35,7 @@ class AttackResults:
     class_map: ClassMap
     training_texts_left_out: int
     lexicon_version: str
+    victim_fingerprint: str
     texts: list[AttackedText] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -46,7 +47,7 @@ class AttackResults:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """For `pandas.DataFrame`, with the columns of a run's export."""
-        settings = RunSettings(asdict(self.recipe), self.lexicon_version).cell()
+        settings = RunSettings(asdict(self.recipe), self.lexicon_version, self.victim_fingerprint).cell()
         return [self._row(*text) | {SETTINGS: settings} for text in self.texts]
 
     @property

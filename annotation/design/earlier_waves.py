@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from django.db.models import Q
+
 from annotation.design.attempts import among
 from annotation.design.successes import StudiedAttack
 from annotation.models import Item, Method, State, Study
@@ -37,9 +39,9 @@ class EarlierWaves:
                 unmatched = [method for method in unmatched if method is not matches[0]]
                 matches[0].name = old.name
             elif self._last.state != State.CLOSED:
+                wanted = f"the run “{old.run}”, or another" if old.run else "a run"
                 raise InputError(
-                    f"A wave keeps every method. Tick the run of “{old}”, or another with its victim and settings.",
-                    "runs",
+                    f"A wave keeps every method. For “{old}”, tick {wanted} with the same victim and settings.", "runs"
                 )
         for method in unmatched:
             if any(method.name == old.name for old in earlier):
@@ -68,12 +70,12 @@ class EarlierWaves:
             return
         if form != self.text_form:
             yield "Earlier waves showed their texts in another form, so look at the waves apart as well as pooled."
-        logs = dict(self._last.methods.filter(recipe={}).values_list("name", "run"))
+        unsure = dict(self._last.methods.filter(Q(recipe={}) | Q(run=None)).values_list("name", "run"))
         for method in (attack.method for attack in attacks):
-            if logs.get(method.name, method.run_id) != method.run_id:
+            if unsure.get(method.name, method.run_id) != method.run_id:
                 yield (
-                    f"“{method.run}” counts as the earlier “{method}”, since both logs name that method and victim. "
-                    "If its settings differ, tick the earlier run too."
+                    f"“{method.run}” counts as the earlier “{method}”, though too little is on record to tell that "
+                    "it is the same attack on the same victim."
                 )
 
     def _digests(self, **facts: bool) -> Codes:
@@ -83,5 +85,11 @@ class EarlierWaves:
 
 def _is_run_again(old: Method, new: Method) -> bool:
     """Whether it is the same attack on the same victim, perhaps of other texts."""
-    before, now = ((each.name, each.victim, each.lexicon_version, each.recipe | {"seed": 0}) for each in (old, new))
-    return before == now
+    before, now = ((each.victim, each.lexicon_version, each.recipe | {"seed": 0}) for each in (old, new))
+    if before != now:
+        return False
+    runs = [each.run for each in (old, new) if each.run]
+    if len({run.victim_fingerprint for run in runs} - {""}) > 1:
+        return False
+    # Where several runs share a method, a study calls each by its run's name, which a further run will not have.
+    return old.name == new.name or (bool(old.recipe) and len(runs) == 2 and runs[0].method == runs[1].method)

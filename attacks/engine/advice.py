@@ -45,6 +45,6 @@ def _more_freedom(recipe: Recipe) -> Iterator[str]:
     if recipe.method in METHODS and METHODS[recipe.method].published:
         return  # it takes no other edits or preset
     if "names" in PRESETS[recipe.preset].constraints:
-        yield "the loose preset (this one protects names, which a headline’s capitalised words are taken for)"
+        yield "the loose preset, which also edits names and other capitalised words"
     if unused := [kind for kind in _STRONGEST_EDITS if kind not in recipe.edits]:
         yield f"{unused[0]} as a further kind of edit"

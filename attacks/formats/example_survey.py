@@ -137,7 +137,8 @@ def _without_backslashes(written: ExampleSurvey, table: Table, chosen: str | Non
 
 def survey_examples(table: Table, classes: Sequence[str] = (), backslashes: str | None = None) -> ExampleSurvey:
     survey = _filled(ExampleSurvey(Verdicts(table, classes)), table)
-    if backslashes or not is_own_export(table):
+    # A stored run's texts were read once already. A notebook's, which has these timings, are as its user loaded them.
+    if backslashes or not is_own_export(table) or "seconds" in table.headers:
         survey = _without_backslashes(survey, table, backslashes)
     check_class_names(classes, [number for number in survey.class_numbers if str(number) not in classes])
     for key, run in survey.runs.items():

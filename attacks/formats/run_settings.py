@@ -16,25 +16,27 @@ class RunSettings(NamedTuple):
     """An imported recipe is only ever shown and compared. Nothing that it names is loaded."""
 
     recipe: dict[str, Any]
-    lexicon_version: str
+    lexicon_version: str = ""
+    victim_fingerprint: str = ""  # many a model in a notebook is called Pipeline
 
     def cell(self) -> str:
-        settings = {**self.recipe, "lexicon_version": self.lexicon_version}
+        settings = self._asdict()
+        settings |= settings.pop("recipe")
         return orjson.dumps(settings, option=orjson.OPT_SORT_KEYS).decode()  # each database has its own order
 
 
 def read_settings(cell: str) -> RunSettings:
     if not cell.strip():
-        return RunSettings({}, "")
+        return RunSettings({})
     try:
         given = orjson.loads(cell.replace(r"\u0000", ""))  # PostgreSQL cannot store it
-        version = str(given.pop("lexicon_version"))[:64]
-        recipe = Recipe(**given)
+        versions = [str(given.pop(name, ""))[:64] for name in RunSettings._fields[1:]]
+        recipe = Recipe(given.pop("method"), **given)
         _check_types(recipe)
     except (InputError, ValueError, TypeError, LookupError, AttributeError):
         message = f"The column “{SETTINGS}” was changed, or written by a later version. Remove it to import the rest."
         raise InputError(message, "file") from None
-    return RunSettings(orjson.loads(orjson.dumps(asdict(recipe))), version)
+    return RunSettings(orjson.loads(orjson.dumps(asdict(recipe))), *versions)
 
 
 def _check_types(recipe: Recipe) -> None:

@@ -99,7 +99,8 @@ class Run(HasTextForm, models.Model):
         """What sets it apart from other runs of its method, in a line."""
         recipe, how = self.recipe, "imported"
         if recipe:
-            how = f"{recipe['preset']}{its_edits(recipe)}, up to {recipe['max_rate'] * 100:g}% of words"
+            search = "" if recipe["method"] in self.name else f"{recipe['method']}, "
+            how = f"{search}{recipe['preset']}{its_edits(recipe)}, up to {recipe['max_rate'] * 100:g}% of words"
         return "; ".join(filter(None, [self.its_victim, how, f"{self.size:,} texts"]))
 
     @property

@@ -1,7 +1,7 @@
 """Whether runs had the same victim, texts and rules, which any comparison of their methods assumes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,7 @@ def differences(runs: Sequence[Run], *, first: int | None = None) -> list[str]:
     if len(versions) > 1:
         warnings.append(f"These runs used different versions of the bundled synonyms: {' and '.join(versions)}.")
     if differing:
-        listed = "; ".join(f"{RULES[key]} ({' or '.join(values)})" for key, values in differing.items())
+        listed = "; ".join(f"{RULES[key]} ({_either(key, values)})" for key, values in differing.items())
         warnings.append(f"These runs differ in more than their methods: {listed}.")
     return warnings
 
@@ -89,6 +89,11 @@ def _text_warnings(runs: Sequence[Run], first: int | None) -> list[str]:
     _, attacked_by = np.unique(np.concatenate(texts), return_counts=True)
     shared, total = int(np.sum(attacked_by == len(runs))), len(attacked_by)
     return [f"These runs attacked different texts: of {total:,}, they share {shared:,}."] if shared < total else []
+
+
+def _either(key: str, values: Iterable[str]) -> str:
+    """Each of a rule that holds several names is quoted, to show where one ends."""
+    return " or ".join(f"“{value}”" if RECIPE_OPTIONS[key].kind is list else value for value in values)
 
 
 def _settings(run: Run) -> dict[str, str]:

@@ -148,7 +148,7 @@ def export_run(run: Run, format: str) -> Export:
         return log.export("csv")._replace(extension="textattack.csv")
     further = metric_columns(run.metrics.complete(), "example")
     if run.recipe:
-        further[SETTINGS] = Value(RunSettings(run.recipe, run.lexicon_version).cell())
+        further[SETTINGS] = Value(RunSettings(run.recipe, run.lexicon_version, run.victim_fingerprint).cell())
     return example_rows(run.examples.all(), further).export(format)
 
 

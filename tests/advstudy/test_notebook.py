@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 import advstudy
 from attacks.engine.recipes import Recipe
 from attacks.models import Run, RunMetric
-from attacks.services.comparability import differences
+from attacks.services.comparability import differences, victim_names
 from attacks.services.exports import ExampleRow
 from attacks.services.summaries import summarise
 from tests.manual import DOCS, programs, run_python
@@ -70,7 +70,23 @@ def test_attacks_with_other_settings_never_pass_for_one_method(results, db, tmp_
     for name, attacked in (("synonyms", results), ("typos", typos)):
         attacked.save(tmp_path / f"{name}.csv")
         call_command("import_examples", str(tmp_path / f"{name}.csv"), f"--name={name}")
-    assert "kinds of edit (typos or synonyms)" in differences(Run.objects.all())[-1]
+    assert "kinds of edit (“typos” or “synonyms”)" in differences(Run.objects.all())[-1]
+
+
+def test_two_models_with_one_name_are_two_victims(db, tmp_path):
+    for sure in (0.8, 0.9):
+        victim = lambda texts, sure=sure: [[1 - sure, sure] if "superb" in t else [sure, 1 - sure] for t in texts]  # noqa: E731
+        advstudy.attack([f"A superb film, {sure}."], victim=victim, progress=False).save(tmp_path / "run.jsonl")
+        call_command("import_examples", str(tmp_path / "run.jsonl"), f"--name={sure}")
+    assert len(set(victim_names(Run.objects.all()))) == 2
+
+
+def test_escapes_in_a_notebooks_texts_do_not_reach_volunteers(db, tmp_path):
+    advstudy.attack([r"A superb film.\n\nGo and see it."], ["pos"], victim=superb, class_map={"pos": "pos"}).save(
+        tmp_path / "run.csv"
+    )
+    call_command("import_examples", str(tmp_path / "run.csv"), "--name=ours")
+    assert Run.objects.get().examples.get().original == "A superb film.\n\nGo and see it."
 
 
 def test_a_function_that_names_classes_needs_no_setting_and_html_is_escaped(capsys):

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import Any
 
 from django.db.models import Count, Max, Min, QuerySet
 
@@ -19,11 +18,11 @@ def attacks(study: Study, report: Report) -> Iterator[str]:
     methods = list(study.methods.all())
     made = ", and by ".join(f"{names}{setting}" for setting, names in _grouped(methods, _setting).items())
     yield f"We evaluated adversarial examples made by {made}."
-    for rules, names in _grouped(methods, lambda method: _rules(method.recipe)).items():
+    for rules, names in _grouped(methods, _rules).items():
         yield f"We ran {names} with {rules}." if rules else f"The examples of {names} were imported."
     yield from left_out(report)
     if rates := [f"{m.successful:,} of {m.attempted:,} ({m.name})" for m in methods if m.attempted]:
-        yield f"Of the distinct texts that they attacked, they flipped {listed(rates)}."
+        yield f"Of the distinct texts, less any that the victim got wrong to begin with, they flipped {listed(rates)}."
     if unknown := [method.name for method in methods if not method.attempted]:
         yield f"Only successes are on record for {listed(unknown)}."
 
@@ -48,9 +47,10 @@ def _setting(method: Method) -> str:
     return victim + ("" if method.dataset.startswith(ORIGINALS_OF) else f" on {method.dataset}")
 
 
-def _rules(recipe: dict[str, Any]) -> str:
-    if not recipe:
+def _rules(method: Method) -> str:
+    if not (recipe := method.recipe):
         return ""
+    search = [] if recipe["method"] in method.name else [f"the {recipe['method']} search"]
     lexicon = f"synonyms from the {PurePath(recipe['lexicon']).name} lexicon"
     limits = {
         "target": "the target class “{}”",
@@ -60,6 +60,7 @@ def _rules(recipe: dict[str, Any]) -> str:
     }
     return listed(
         [
+            *search,
             f"the {recipe['preset']} preset",
             *(lexicon if kind == SYNONYMS else kind for kind in recipe.get("edits", [SYNONYMS])),
             *(words.format(recipe[key]) for key, words in limits.items() if recipe.get(key)),

@@ -120,13 +120,13 @@ def victims(r, listing):
 
 
 @claim(
-    r"We ran ([^.]+) with the (\w+) preset, synonyms from the (\w+) lexicon(?:, at most (\d+) queries a text)? and a "
-    r"cap of (\d+)% of a text’s words \(or one word, if that is more\)\.",
+    r"We ran ([^.]+) with (?:the (\S+) search, )?the (\w+) preset, synonyms from the (\w+) lexicon"
+    r"(?:, at most (\d+) queries a text)? and a cap of (\d+)% of a text’s words \(or one word, if that is more\)\.",
     lambda r: any(method.recipe for method in r.methods.values()),
 )
-def settings(r, methods, preset, lexicon, budget, cap):
+def settings(r, methods, search, preset, lexicon, budget, cap):
     said = {"preset": preset, "lexicon": lexicon, "query_budget": budget, "max_rate": cap / 100}
-    return all(r.methods[name].run.recipe == said for name in names(methods))
+    return all(r.methods[name].run.recipe == said | {"method": search or name} for name in names(methods))
 
 
 @claim(r"The examples of ([^.]+) were imported\.", lambda r: not all(m.recipe for m in r.methods.values()))
@@ -151,7 +151,7 @@ def length_limit(r, words, listing):
     return words == r.study.max_words and all(answer.item.words <= words for answer in r.counted)
 
 
-@claim(r"Of the distinct texts that they attacked, they flipped ([^.]+)\.")
+@claim(r"Of the distinct texts, less any that the victim got wrong to begin with, they flipped ([^.]+)\.")
 def successes(r, listing):
     tried = {name: attempts(r, method) for name, method in r.methods.items() if not method.run.successes_only}
     return by_name(listing) == {

@@ -37,7 +37,7 @@ from tests.annotation.reports.claims import check_paragraph
 
 pytestmark = pytest.mark.django_db
 
-RECIPE = {"preset": "standard", "lexicon": "wordnet", "query_budget": None, "max_rate": 0.1}
+RECIPE = {"method": "greedy", "preset": "standard", "lexicon": "wordnet", "query_budget": None, "max_rate": 0.1}
 TINY = {"per_volunteer": {"similarity": 3}, "texts_per_method": 4, "answers_per_item": 1, "practice": False}
 
 

@@ -1,5 +1,7 @@
 """Adding volunteers, texts or a method to a launched study."""
 
+from dataclasses import asdict
+
 import pytest
 from django.test import Client
 
@@ -13,6 +15,7 @@ from annotation.services.deletion import delete_study
 from annotation.services.joining import TookPart
 from annotation.services.launching import launch
 from annotation.services.waves import draft_wave
+from attacks.engine.recipes import Recipe
 from attacks.errors import InputError, WrongState
 from tests.annotation.factories import annotators_of, answer, arrive, fill, make_runs, open_panel, open_study
 from tests.annotation.pages import Page
@@ -83,14 +86,32 @@ def test_a_method_keeps_its_name_and_cannot_be_dropped():
 def test_another_log_that_counts_as_an_earlier_method_is_pointed_out():
     runs, again = make_runs(imported=True), make_runs(120, imported=True)
     plan = plan_study(draft_wave(open_study(runs, **SMALL), runs=[again[0], *runs[1:]]))
-    assert [note.split("”")[1] for note in plan.notes if "both logs" in note] == [" counts as the earlier “greedy"]
+    assert [note.split("”")[1] for note in plan.notes if "too little is on record" in note] == [
+        " counts as the earlier “greedy"
+    ]
+
+
+def test_another_model_under_the_same_name_is_not_the_same_victim():
+    pilot = open_study(make_runs(victim_fingerprint="first"), **SMALL)
+    plan_study(draft_wave(pilot, runs=make_runs(120, victim_fingerprint="first")))
+    with pytest.raises(InputError, match="keeps every method"):
+        plan_study(draft_wave(pilot, runs=make_runs(120, victim_fingerprint="second")))
+
+
+def test_a_method_that_goes_by_its_runs_name_may_give_way_to_a_larger_run():
+    first, larger = (make_runs(size, methods=["best-first"] * 2) for size in (90, 120))
+    for number, run in enumerate(first + larger):
+        run.name, run.recipe = f"run {number}", asdict(Recipe(edits=["synonyms", "typos"][number % 2]))
+        run.save()
+    plan = plan_study(draft_wave(open_study(first, **SMALL), runs=[first[0], larger[1]]))
+    assert [method.name for method in plan.methods] == ["run 0", "run 1"]
 
 
 def test_a_run_with_another_table_of_synonyms_is_not_the_same_method():
     pilot, again = open_study(make_runs(), **SMALL), make_runs(120)
     again[0].lexicon_version = "newer"
     again[0].save()
-    with pytest.raises(InputError, match="Tick the run of “greedy”"):
+    with pytest.raises(InputError, match="For “greedy”, tick the run “greedy on"):
         plan_study(draft_wave(pilot, runs=again))
 
 
