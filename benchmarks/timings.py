@@ -39,8 +39,10 @@ PAGES = """
 # In the place of the first object, or beside it. `large_installation` says what the numbers stand for.
 OTHER_READS = """
     victims/hardened/hardening runs/compare?runs=1,2,3 runs/compare/success.svg?runs=1,2,3 runs/transfer?runs=1,2,3
+    runs/compare.tex?runs=1,2,3 victims/hardened/hardening.tex
     runs/transfer.csv?runs=1,2,3 runs/1/examples?limit=1000 runs/1/examples?outcome=error studies/7/plan studies/8/plan
-    studies/3/waves studies/3/waves/table.csv studies/3/waves/answers.csv studies/5/results studies/6/agreement
+    studies/3/waves studies/3/waves/table.csv studies/3/waves/answers.csv studies/3/waves/archive.zip
+    studies/5/results studies/6/agreement
     studies/1/items?limit=1000 studies/1/volunteers?limit=1000 studies/1/answers.jsonl?texts=true
     answers?method=pwws answers?simulated=true
 """
