@@ -33,10 +33,12 @@ def test_runs_on_other_versions_of_the_synonyms_are_told_apart():
 def test_kinds_of_edit_are_named_where_they_are_not_the_usual():
     dataset = make_dataset(["A", "B"])
     plain, mixed = runs = [make_run(dataset, method, [None, None]) for method in ("greedy", "cv")]
-    plain.recipe = {"preset": "standard", "max_rate": 0.1}
-    mixed.recipe = plain.recipe | {"edits": ["synonyms", "typos"]}
+    plain.recipe = {"method": "greedy", "preset": "standard", "max_rate": 0.1}
+    mixed.recipe = plain.recipe | {"method": "cv", "edits": ["synonyms", "typos"]}
     assert "synonyms" not in plain.conditions
     assert "standard, with synonyms + typos, up to 10%" in mixed.conditions
+    mixed.name = "Second try"
+    assert "; cv, standard, " in mixed.conditions
     assert differences(runs) == [
-        "These runs differ in more than their methods: kinds of edit (synonyms or synonyms + typos)."
+        "These runs differ in more than their methods: kinds of edit (“synonyms” or “synonyms + typos”)."
     ]
