@@ -140,19 +140,18 @@ def victims_tried(runs: Sequence[Run]) -> list[str]:
 def transfer_table(cells: Sequence[TransferCell]) -> PaperTable:
     rows = [
         [
-            cell["name"],
-            cell["made_against"],
+            f"{cell['name']}{_MADE_FOR}{cell['made_against']})",
             cell["victim"],
             *(show_share(cell[rate]) for rate in ("transfer", "success")),
         ]
         for cell in cells
     ]
-    header = ["Run", "Made against", "Victim", "Transfer rate (95% interval)", "Success rate (95% interval)"]
+    header = ["Run", "Victim", "Transfer rate (95% interval)", "Success rate (95% interval)"]
     caption = [
         *(f"The {rate} rate is a share of {whole}." for rate, whole in RATES.items()),
         *(f"{cell['name']} on {cell['victim']}: {note}" for cell in cells for note in cell["notes"]),
     ]
-    return PaperTable(TextTable(header, rows), caption, _rate_rows(cells), names=3)
+    return PaperTable(TextTable(header, rows), caption, _rate_rows(cells), names=2)
 
 
 def _rate_rows(cells: Sequence[TransferCell]) -> RowStream:

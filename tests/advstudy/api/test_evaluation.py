@@ -21,7 +21,8 @@ def test_runs_are_measured_evaluated_and_compared(api, work_jobs):
     [cell] = api.get("runs/transfer", runs=first)["cells"]
     assert cell["success"]["of"] == summary["successful"] + summary["failed"] > 0
     assert api.get("runs/transfer.csv", runs=f"{first},{second}").count(b"\r\n") == 5
-    assert api.get("runs/transfer.tex", runs=f"{first},{second}").count(b"\\tabularnewline") == 3
+    typeset = api.get("runs/transfer.tex", runs=f"{first},{second}")
+    assert (typeset.count(b"\\tabularnewline"), typeset.count(b"(made for ")) == (3, 2)
 
     rows = {(row["run"], row["measure"]): row for row in api.get("runs/compare.json", runs=f"{first},{second}")}
     assert rows[measured["name"], "edit-distance"]["value"] == sum(distances) / 6

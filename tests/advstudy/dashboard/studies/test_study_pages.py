@@ -10,7 +10,7 @@ from django.urls import reverse
 from annotation.models import Kind, State, Study
 from annotation.services import launching
 from annotation.services.studies import draft
-from attacks.models import Dataset
+from attacks.models import Dataset, Hardening, TrainedVictim
 from tests.annotation.factories import (
     answer,
     arrive,
@@ -226,6 +226,14 @@ def test_the_list_of_volunteers_shows_flags_and_exclusions_but_no_panel_id_or_pr
         "V002"
     ]
     assert dropped.exclusions.get().by == "researcher"
+
+
+def test_deleting_a_run_warns_of_the_hardening_that_it_tests(researcher):
+    victim = TrainedVictim.objects.create(name="hard", labels=["neg", "pos"], accuracy=1)
+    counts = ("seed", "variants", "variants_left_out", "held_out", "right_before", "right_after", "right_in_both")
+    run, *_ = make_runs(hardening=Hardening.objects.create(victim=victim, **dict.fromkeys(counts, 1)))
+    for address in (url("dataset_delete", run.dataset_id), url("run_delete", run.pk)):
+        assert researcher.get(address).text.count("figures of “hard” will be incomplete") == 1
 
 
 def test_deleting_a_run_warns_of_its_drafts_and_they_say_what_they_lost(researcher):
