@@ -13,11 +13,13 @@ SAMPLE_BYTES = 32 * 1024
 # What these make of another encoding's letters and punctuation, and writers seldom do.
 _GARBLED = re.compile(
     r"""[a-z][À-ÖØ-ÞŽŸ] | [A-Z][À-ÖØ-Þ][a-z] | [à-ÿ][A-Z][a-z]  # cafŽ, IÕve, ëThe
-      | [\ufffdˆ‡¸˚˘ˇ˝˛] | [a-z][•‰„‚¤¢ðþý]                   # a lone accent, or na•ve
+      | [\ufffd\uf8ffˆ‡¸˚˘ˇ˝˛] | [a-z][•‰„‚¤¢§]                 # a lone accent, or na•ve
+      | [ðþý] | ù[a-z] | iæ\b | £[À-ÿ] | [a-z][³¹¿≥π][a-z]      # Turkish, Czech, Croatian or Polish
       | \b[ÐÑñó]\b | \bì | [.,!?][À-ÿ]\b                       # a letter for a dash or a quotation mark
       | (?: nít | í(?:ll|ve|re) | \bIí[md] | \b(?:[a-z]{3,}|[Ii]t|[Hh]e)ís )\b  # and for an apostrophe""",
     re.VERBOSE,
 )
+_PLAINLY_UTF8 = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x90-\xa6]")  # an accented letter, a dash or a quotation mark
 
 
 def find_encoding(blocks: Iterable[bytes]) -> str:
@@ -26,7 +28,7 @@ def find_encoding(blocks: Iterable[bytes]) -> str:
         return "utf-16"
     # Other encodings seldom spell valid UTF-8 by chance, so this is UTF-8 even if it has bad bytes, which are refused.
     valid, length = codecs.utf_8_decode(sample, "ignore", len(sample) < SAMPLE_BYTES)
-    if 10 * (len(valid.encode()) - len(valid)) >= length - len(valid.encode()):
+    if 10 * (len(valid.encode()) - len(valid)) >= length - len(valid.encode()) or _PLAINLY_UTF8.search(sample):
         return "utf-8"
     if not from_bytes(sample, cp_isolation=list(GUESSED), steps=1, chunk_size=len(sample)):
         raise _unknown("The file is not text in UTF-8 or in one of Excel’s encodings.")

@@ -78,7 +78,11 @@ def test_one_accent_is_enough_to_tell_excels_encodings_apart_and_is_quoted(word,
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Well García then", "mac_roman"), ("Ramtha’s film", "cp1252"), ("a naïve café", "cp850"), ("değil şu", "cp1254")],
+    [
+        *[("Well García then", "mac_roman"), ("Ramtha’s film", "cp1252"), ("by Sigurðsson", "cp1252")],
+        *[("a naïve café", "cp850"), ("Sí señor", "cp850"), ("değil şu", "cp1254"), ("by Yılmaz", "cp1254")],
+        *[("by Kovačević", "cp1250"), ("set in Łódź", "cp1250")],
+    ],
 )
 def test_a_file_that_does_not_show_its_encoding_asks_for_it(text, encoding):
     content = f"text,label\r\n{text},neg\r\n".encode(encoding)
@@ -86,6 +90,12 @@ def test_a_file_that_does_not_show_its_encoding_asks_for_it(text, encoding):
         texts_in(content)
     assert refusal.value.field == "encoding"
     assert [row["text"] for row in rows_of(content, encoding=encoding)] == [text]
+
+
+def test_a_file_pasted_together_from_two_encodings_is_refused():
+    content = "text,label\nA café,pos\n".encode() + "It’s “so” très naïve,neg\n".encode("cp1252") * 20
+    with pytest.raises(InputError, match="is not utf-8"):
+        texts_in(content)
 
 
 BEYOND_ASCII = "naïve señor García Müller schön façade Zoë déjà São país París Åsa Émile à où Raúl Brontë œuvre Größe"
