@@ -9,6 +9,7 @@ import unicodedata
 # Only real tag names, so that "a <b and c> d" or "<3" stays text.
 _TAGS = "a|b|br|blockquote|center|code|div|em|font|h[1-6]|hr|i|img|li|ol|p|pre|small|span|strong|sub|sup|u|ul"
 _TAG = rf"<(?i:/?(?:{_TAGS})(?:\s+[\w-]+\s*=[^<>]{{0,500}})?\s*/?>)"
+_ESCAPED_TAG = rf"&lt;(?i:/?(?:{_TAGS})(?:\s+[\w-]+\s*=[^<>]{{0,500}}?)?\s*/?)&gt;"  # as scraped corpora have it
 _ENTITY = r"&(?i:[a-z]{2,8}|#\d{1,6}|#x[0-9a-f]{1,5});"
 # AG News has entities with a space for their ampersand, as in "doesn #39;t". Only those that mean nothing else count.
 _BARE_NAME = r"#39|#36(?=; ?\d)|#038|#14[5-8]|#151|#82[12]\d|quot|hellip|(?<=  )amp|amp(?=;[A-Z])"
@@ -18,10 +19,11 @@ _WORD = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*|['’][^\W_]+)*"
 _BREAKS = re.compile(r"<(?i:br|hr|/?p|/?div|/?li)\s*/?>\s*(?:<(?i:br|hr|/?p|/?div|/?li)\s*/?>\s*)*")
 _TAG_PATTERN = re.compile(_TAG)
 _ENTITY_PATTERN = re.compile(_ENTITY)
+_ESCAPED_MARKUP = re.compile(f"{_ESCAPED_TAG}|{_ENTITY}")
 _BARE_ENTITY = re.compile(rf"(?: |(?<![&;])(?:(?=#)|\b))({_BARE_NAME});")
 _BARE_ENTITY_END = re.compile(r";(?:(?<=\d;)|(?<=quot;)|(?<=amp;)|(?<=hellip;))")  # far quicker to look for
 _WORD_PATTERN = re.compile(_WORD)
-_MARKUP_OR_WORD = re.compile(rf"{_TAG}|{_ENTITY}|({_WORD})")
+_MARKUP_OR_WORD = re.compile(rf"{_TAG}|{_ESCAPED_TAG}|{_ENTITY}|({_WORD})")
 _WIDE_SYMBOLS = re.compile(r"[^\x00-\x7f\w]+")
 FIELD_NAME = r"[^\W\d_][\w-]{0,30}"
 _FIELD = re.compile(rf"({FIELD_NAME}) ?: (.*)")
@@ -92,7 +94,7 @@ def _without_html(text: str) -> str:
 
 
 def _without_markup(text: str) -> str:
-    return _ENTITY_PATTERN.sub(" ", _TAG_PATTERN.sub(" ", _blank_bare_entities(text)))
+    return _ESCAPED_MARKUP.sub(" ", _TAG_PATTERN.sub(" ", _blank_bare_entities(text)))
 
 
 def _blank_bare_entities(text: str) -> str:

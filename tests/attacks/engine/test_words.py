@@ -60,3 +60,10 @@ def test_edit_metrics_count_positions_from_one():
 
 def test_wilson_gives_the_textbook_interval():
     assert wilson(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+
+
+def test_what_stands_in_an_escaped_tag_is_no_word():
+    text = '&lt;strong&gt;Opinion&lt;/strong&gt; on &lt;A HREF="/b?c=1&amp;d"&gt;one firm&lt;/A&gt; if a &lt; b'
+    words = ["Opinion", "on", "one", "firm", "if", "a", "b"]
+    assert [text[start:end] for start, end in word_spans(text)] == words
+    assert count_words(text) == len(split_words(text)) == count_words(readable(text)) == len(words)
