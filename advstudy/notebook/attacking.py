@@ -62,7 +62,7 @@ def attack(
         sample.class_map,
         sample.training_texts_left_out,
         engine.lexicon_version,
-        loaded.fingerprint,
+        "" if loaded.known_by_name_alone else loaded.fingerprint,
     )
     try:
         for index in tqdm(sorted(sample.indices), desc=chosen.method, unit=" texts", disable=not progress):

@@ -1,9 +1,6 @@
 """What a study's earlier waves ask of its plan. A first wave has none, and is asked nothing."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-
-from django.db.models import Q
 
 from annotation.design.attempts import among
 from annotation.design.successes import StudiedAttack
@@ -41,7 +38,9 @@ class EarlierWaves:
             elif self._last.state != State.CLOSED:
                 wanted = f"the run “{old.run}”, or another" if old.run else "a run"
                 raise InputError(
-                    f"A wave keeps every method. For “{old}”, tick {wanted} with the same victim and settings.", "runs"
+                    f"A wave keeps every method. For “{old}”, tick {wanted} with the same victim and settings. "
+                    f"If an imported run has no record of those, vouch for it by renaming it “{old}”.",
+                    "runs",
                 )
         for method in unmatched:
             if any(method.name == old.name for old in earlier):
@@ -65,18 +64,10 @@ class EarlierWaves:
             raise InputError("Earlier waves have used every text of these runs. Attack more texts first.", "new_texts")
         return left
 
-    def notes(self, form: TextForm, attacks: list[StudiedAttack]) -> Iterator[str]:
-        if self._last is None:
-            return
-        if form != self.text_form:
-            yield "Earlier waves showed their texts in another form, so look at the waves apart as well as pooled."
-        unsure = dict(self._last.methods.filter(Q(recipe={}) | Q(run=None)).values_list("name", "run"))
-        for method in (attack.method for attack in attacks):
-            if unsure.get(method.name, method.run_id) != method.run_id:
-                yield (
-                    f"“{method.run}” counts as the earlier “{method}”, though too little is on record to tell that "
-                    "it is the same attack on the same victim."
-                )
+    def notes(self, form: TextForm) -> list[str]:
+        if self._last and form != self.text_form:
+            return ["Earlier waves showed their texts in another form, so look at the waves apart as well as pooled."]
+        return []
 
     def _digests(self, **facts: bool) -> Codes:
         items = Item.objects.filter(study__in=self._waves, **facts).exclude(digest=None)  # practice has none
@@ -91,5 +82,8 @@ def _is_run_again(old: Method, new: Method) -> bool:
     runs = [each.run for each in (old, new) if each.run]
     if len({run.victim_fingerprint for run in runs} - {""}) > 1:
         return False
+    on_record = old.recipe and len(runs) == 2 and all(run.victim_fingerprint for run in runs)
+    if new.run and new.run.imported and not on_record:
+        return new.run.name == old.name  # the researcher's own word for it
     # Where several runs share a method, a study calls each by its run's name, which a further run will not have.
     return old.name == new.name or (bool(old.recipe) and len(runs) == 2 and runs[0].method == runs[1].method)

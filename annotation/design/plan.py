@@ -124,7 +124,7 @@ def plan_study(study: Study, runs: list[Run] | None = None, *, first: int | None
     labels = sorted({label for attack in attacks for label in attack.classes.values()})
     form = common_form(runs, attacks) | earlier.text_form
     notes = [f"The run “{name}” was deleted, so this draft has lost that method." for name in study.deleted_runs]
-    notes += differences(runs, first=first) + _notes_on_form(form) + list(earlier.notes(form, attacks))
+    notes += differences(runs, first=first) + _notes_on_form(form) + earlier.notes(form)
     if not study.questionnaire.with_role(QuestionRole.LABEL):
         labels = []
     elif obstacle := _obstacle_to_labels(study, attacks, labels):

@@ -93,6 +93,7 @@ def test_a_function_that_names_classes_needs_no_setting_and_html_is_escaped(caps
     results = advstudy.attack(["A superb film <script>.", "A poor one."], ["pos", "neg"], victim=superb)
     assert [result.outcome for result in results] == ["successful", "failed"]
     assert results[0].confidence_after is None
+    assert results.victim_fingerprint == ""  # labels do not tell it from another function of its name
     assert ">superb</del>" in results._repr_html_() and "<script>" not in results.html()
     assert "2/2" in capsys.readouterr().err
 

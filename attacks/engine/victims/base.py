@@ -18,6 +18,7 @@ class Victim(ABC):
 
     labels: Sequence[str]
     fingerprint: str  # changes when the model does
+    known_by_name_alone = False  # its fingerprint would not tell it from another of that name
     gives = Gives.SCORES
     is_costly = False  # worth a gradient to save some queries
     query_budget: int | None = None  # for each text, where the recipe sets none

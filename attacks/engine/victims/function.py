@@ -46,7 +46,8 @@ class FunctionVictim(BlackBox):
         scores = self._reader.trial_scores.round(4).tobytes()
         name = getattr(function, "__qualname__", type(function).__qualname__)
         # Scores tell models apart, if they come out the same in every worker.
-        self.fingerprint = fingerprint(scores if scores and not self.wavers else repr([name, self.labels]).encode())
+        self.known_by_name_alone = not scores or self.wavers
+        self.fingerprint = fingerprint(repr([name, self.labels]).encode() if self.known_by_name_alone else scores)
 
     def ask(self, texts: Sequence[str]) -> np.ndarray:
         return self._reader.logits(self._answers(texts))

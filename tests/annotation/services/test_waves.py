@@ -83,12 +83,19 @@ def test_a_method_keeps_its_name_and_cannot_be_dropped():
         assert len(set(names)) == len(chosen)
 
 
-def test_another_log_that_counts_as_an_earlier_method_is_pointed_out():
-    runs, again = make_runs(imported=True), make_runs(120, imported=True)
-    plan = plan_study(draft_wave(open_study(runs, **SMALL), runs=[again[0], *runs[1:]]))
-    assert [note.split("”")[1] for note in plan.notes if "too little is on record" in note] == [
-        " counts as the earlier “greedy"
-    ]
+@pytest.mark.parametrize("record", [{}, {"recipe": asdict(Recipe())}, {"victim_fingerprint": "same"}])
+def test_an_import_that_may_be_another_attack_counts_as_an_earlier_one_only_if_named_so(record):
+    runs, (again, *_) = (make_runs(size, imported=True, **record) for size in (90, 120))
+    pilot = open_study(runs, **SMALL)
+    with pytest.raises(InputError, match="vouch for it by renaming it “greedy”"):
+        plan_study(draft_wave(pilot, runs=[again, *runs[1:]]))
+    again.name = "greedy"
+    again.save()
+    assert {method.name for method in plan_study(draft_wave(pilot, runs=[again, *runs[1:]])).methods} == {
+        "greedy",
+        "global",
+        "cv",
+    }
 
 
 def test_another_model_under_the_same_name_is_not_the_same_victim():
