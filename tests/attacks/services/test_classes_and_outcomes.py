@@ -194,13 +194,36 @@ def test_a_run_stops_and_asks_and_then_takes_the_answer(make_dataset, work_jobs,
     assert "a=neg, b=pos" in researcher.get(f"/admin/runs/{Run.objects.first().pk}/").text
 
 
-def test_numbered_news_meets_a_victim_whose_classes_are_in_alphabetical_order(shared_data, make_dataset, work_jobs):
-    with gzip.open(shared_data / "ag-news" / "test.csv.gz", "rt", newline="") as file:
-        news = [(row["text"], row["label"]) for row in csv.DictReader(file)][1000:]
-    store(fit_victim(dataset=make_dataset(news), name="news", vectors="", progress=lambda done, total: None))
-    log, _ = load((shared_data / "attack-logs" / "textfooler-ag-news.csv").read_text())
-    run = attack(log.dataset, work_jobs, victim="news")
-    assert run.class_map == {"0": "World", "1": "Sports", "2": "Business", "3": "Sci/Tech"}
+NEWS_CLASSES = {"0": "World", "1": "Sports", "2": "Business", "3": "Sci/Tech"}
+
+
+@pytest.fixture
+def numbered_news(shared_data, make_dataset):
+    """Trains the victim "news", whose classes are in alphabetical order, and gives a log's numbered originals."""
+
+    def prepare(rows, vectors=""):
+        with gzip.open(shared_data / "ag-news" / "test.csv.gz", "rt", newline="") as file:
+            news = [(row["text"], row["label"]) for row in csv.DictReader(file)][rows]
+        store(fit_victim(dataset=make_dataset(news), name="news", vectors=vectors, progress=lambda done, total: None))
+        return load((shared_data / "attack-logs" / "textfooler-ag-news.csv").read_text())[0].dataset
+
+    return prepare
+
+
+def test_a_good_victims_predictions_match_numbered_news_to_its_classes(numbered_news, shared_data, work_jobs):
+    dataset = numbered_news(slice(1000, 4000), str(shared_data / "glove" / "glove.100d.txt.gz"))
+    run = attack(dataset, work_jobs, victim="news")
+    assert run.class_map == NEWS_CLASSES
+    assert summary_of(run).original_accuracy > 0.6
+
+
+def test_a_weak_victim_on_numbered_news_is_matched_rightly_or_asked_about(numbered_news, work_jobs):
+    dataset = numbered_news(slice(1000, 3000))
+    run = attack(dataset, work_jobs, victim="news")
+    if run.error:
+        assert "not clear which" in run.error
+        run = attack(dataset, work_jobs, victim="news", class_map=NEWS_CLASSES)
+    assert run.class_map == NEWS_CLASSES
     assert summary_of(run).original_accuracy > 0.6
 
 
