@@ -191,7 +191,7 @@ def test_a_training_makes_way_for_an_upload_and_outlasts_any_number_of_ctrl_cs(i
     for _ in range(MAX_ATTEMPTS):
         server = installation.start("serve", "--port", 0)
         server.printed("(Dashboard)")
-        wait_until(lambda: installation.query(training) == [("running", 1)])
+        wait_until(lambda: installation.query(f"{training} AND done > 0") == [("running", 1)])
         assert server.interrupt() == 0
         assert installation.query(training) == [("waiting", 0)]
 
