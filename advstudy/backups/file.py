@@ -141,6 +141,8 @@ def _read_header(packed: gzip.GzipFile) -> tuple[dict[str, Any], schema.Migratio
             raise InputError(NOT_A_BACKUP)
         migrations = _kept([(app, name) for app, name in header.get("migrations", FIRST_RELEASE)])
         if header["format_version"] != FORMAT_VERSION or schema.compare(migrations) is Schema.NEWER:
+            while packed.read(LONGEST_HEADER):  # to the checksum, since a wrong byte can pass for a later version
+                pass
             raise InputError(
                 f"This backup was made by advstudy {header['advstudy']}, which is later than this one. "
                 "Install that version to restore it. Nothing was changed."

@@ -112,6 +112,12 @@ def test_a_damaged_or_cut_file_changes_nothing(study):
     assert everything() == before
 
 
+def test_damage_does_not_pass_for_a_later_version(study):
+    stored = gzip.compress(gzip.decompress(backed_up()), compresslevel=0)
+    with pytest.raises(InputError, match="damaged"):
+        restore_backup(io.BytesIO(stored.replace(b"0001_initial", b"9001_initial", 1)))
+
+
 def test_a_backup_with_a_row_that_points_nowhere_changes_nothing(study):
     lines = [json.loads(line) for line in gzip.decompress(backed_up()).splitlines()]
     [answers] = [line[1] for line in lines[1:-1] if line[0] == Answer._meta.db_table]
